@@ -1,0 +1,1 @@
+//! Image files, mesh files and primitive meshes.

@@ -1,0 +1,1 @@
+//! The CPU renderer: tiled rasteriser and texture sampling.

@@ -1,0 +1,1 @@
+//! Godot projects, resources, scene trees, meshes and textures.

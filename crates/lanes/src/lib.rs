@@ -1,0 +1,1 @@
+//! Runs IR across SIMD lanes, by JIT or by interpreter.

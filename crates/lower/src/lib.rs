@@ -1,0 +1,1 @@
+//! Turns a checked shader into IR.

@@ -1,0 +1,1 @@
+//! Traces a pixel or a vertex, and finds where NaNs start.

@@ -1,0 +1,1 @@
+//! Runs game-engine shaders without the engine.

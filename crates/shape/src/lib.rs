@@ -1,0 +1,1 @@
+//! Exact normals, bounds, derivatives and baking of displaced surfaces.

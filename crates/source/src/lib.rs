@@ -1,0 +1,13 @@
+//! Source files, locations and diagnostics.
+//!
+//! A [`Diagnostic`] owns the text it points at, so it can be shown anywhere with no other context.
+
+mod diagnostic;
+mod limit;
+mod source;
+mod stack;
+
+pub use diagnostic::{Diagnostic, Error, Result, Severity, nearest};
+pub use limit::Limit;
+pub use source::{Location, SCENE_BYTES, SHADER_BYTES, Source, read_bytes};
+pub use stack::{DEEP_STACK_BYTES, with_deep_stack};
