@@ -9,7 +9,9 @@ mod mesh;
 mod pass;
 mod pipeline;
 mod renderer;
+pub mod srgb;
 mod state;
+mod subjects;
 mod target;
 mod texture;
 

@@ -35,6 +35,12 @@ impl View {
         }
     }
 
+    /// The same view at another time, with the frame number that the time falls on.
+    #[must_use]
+    pub fn at(self, time: f64) -> Self {
+        Self { time, frame: (time / self.frame_time).round() as u32, ..self }
+    }
+
     pub fn aspect(&self) -> f32 {
         self.size[0] as f32 / self.size[1] as f32
     }

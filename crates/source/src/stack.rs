@@ -1,5 +1,5 @@
 /// Enough for source that is nested as deeply as the limits allow. Only what is touched takes memory.
-pub const DEEP_STACK_BYTES: usize = 256 << 20;
+pub const DEEP_STACK_BYTES: usize = 64 << 20;
 
 /// Runs `work` on a stack deep enough to walk any accepted syntax tree or program.
 pub fn with_deep_stack<T: Send>(work: impl FnOnce() -> T + Send) -> T {

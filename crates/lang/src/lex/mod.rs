@@ -75,9 +75,9 @@ impl<'a> Lexer<'a> {
                 }
                 [b' ' | b'\t' | b'\r' | 0x0b | 0x0c, ..] => 1,
                 [b'\\', b'\n', ..] => 2,
-                rest @ [b'/', b'/', ..] => {
-                    (2..rest.len()).find(|&at| rest[at] == b'\n' && rest[at - 1] != b'\\').unwrap_or(rest.len())
-                }
+                rest @ [b'/', b'/', ..] => (2..rest.len())
+                    .find(|&at| rest[at] == b'\n' && rest[at - 1] != b'\\')
+                    .unwrap_or(rest.len()),
                 [b'/', b'*', ..] => match self.text[self.at + 2..].find("*/") {
                     Some(length) => length + 4,
                     None => return ended_line,

@@ -1,0 +1,69 @@
+//! The command line. Each command is a thin layer over the library.
+
+pub(crate) mod arguments;
+mod console;
+mod manual;
+pub(crate) mod render;
+mod values;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+use shadeloom_source::{DEEP_STACK_BYTES, Result, with_deep_stack};
+
+use crate::output::remove_unfinished_files;
+
+/// Runs Godot, GLSL and Unity shaders without the engine
+#[derive(Parser)]
+#[command(
+    name = "shadeloom",
+    version,
+    after_help = "\
+Examples:
+  shadeloom render water.tscn -o water.png
+  shadeloom check shaders/
+  shadeloom view water.gdshader
+
+Exit status: 0 success, 1 something is wrong with the input or the run, 2 wrong usage."
+)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+
+    /// Threads to work on [default: one for each core]
+    #[arg(long, global = true, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
+    threads: Option<u16>,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Render(render::Render),
+    Completions(manual::Completions),
+    Man(manual::Man),
+}
+
+impl Command {
+    /// `ExitCode::FAILURE` means that the command has already said what is wrong.
+    fn run(self) -> Result<ExitCode> {
+        match self {
+            Self::Render(command) => command.run(),
+            Self::Completions(command) => command.run(),
+            Self::Man(command) => command.run(),
+        }
+    }
+}
+
+pub fn main() -> ExitCode {
+    let cli = Cli::parse();
+    // Neither failure stops a command from working.
+    _ = ctrlc::set_handler(|| {
+        let _no_new_files = remove_unfinished_files();
+        std::process::exit(130);
+    });
+    let threads = cli.threads.map_or(0, usize::from);
+    _ = rayon::ThreadPoolBuilder::new().num_threads(threads).stack_size(DEEP_STACK_BYTES).build_global();
+    with_deep_stack(|| cli.command.run()).unwrap_or_else(|error| {
+        console::tell(error.diagnostics());
+        ExitCode::FAILURE
+    })
+}

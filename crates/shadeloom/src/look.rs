@@ -1,0 +1,66 @@
+//! Ways of showing a surface other than as its engine would.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use shadeloom_frame::{Frame, Geometry, Id, Mesh, Topology};
+use shadeloom_ir::Detail;
+use shadeloom_source::Result;
+
+/// How a [`Session`](crate::Session) shows surfaces. The default is the engine's own picture.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Look {
+    /// Draw the edges of triangles only.
+    pub wireframe: bool,
+    pub normals: Normals,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
+pub enum Normals {
+    /// Light with the normal that the shader gives
+    #[default]
+    Shader,
+    /// Light with the true normal of the displaced surface
+    Exact,
+    /// Paint the angle between the shader's normal and the true one
+    Error,
+    /// Paint the shader's normal as a colour
+    Color,
+}
+
+impl Look {
+    /// What the programs must keep for this look.
+    pub(crate) fn detail(&self) -> Detail {
+        Detail { traces: false, marks: self.normals != Normals::Shader }
+    }
+}
+
+/// Applies a look to frames, and keeps what it derives from their meshes and pipelines.
+#[derive(Default)]
+pub(crate) struct Restyler {
+    edges: HashMap<Id, Arc<Mesh>>,
+}
+
+impl Restyler {
+    pub fn apply(&mut self, look: &Look, frame: &mut Frame) -> Result<()> {
+        if look.wireframe {
+            for draw in frame.subjects_mut() {
+                if let Geometry::Mesh { mesh, .. } = &mut draw.geometry
+                    && mesh.topology() == Topology::Triangles
+                {
+                    *mesh = self.edges.entry(mesh.id()).or_insert_with(|| Arc::new(edges_of(mesh))).clone();
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+fn edges_of(mesh: &Mesh) -> Mesh {
+    let sides = mesh.indices().chunks_exact(3).flat_map(|t| [[t[0], t[1]], [t[1], t[2]], [t[2], t[0]]]);
+    let mut edges: Vec<_> = sides.map(|[a, b]| [a.min(b), a.max(b)]).collect();
+    edges.sort_unstable();
+    edges.dedup();
+    Mesh::new(Topology::Lines, mesh.streams().to_vec(), edges.into_flattened())
+        .expect("the edges of a mesh are a mesh")
+}

@@ -1,0 +1,14 @@
+//! Writing pictures and animations. Every file appears whole or not at all.
+
+mod animation;
+mod file;
+mod gif;
+mod numbered;
+mod png;
+mod still;
+mod video;
+
+pub use animation::{Destination, Timeline};
+pub use file::{Outputs, remove_unfinished_files};
+pub use png::is_our_png;
+pub use still::save_still;
