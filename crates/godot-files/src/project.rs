@@ -1,0 +1,177 @@
+//! `project.godot`, and the paths that start from it.
+
+use std::fs::{self, File};
+use std::io::Read;
+use std::path::{Component, Path, PathBuf};
+use std::sync::OnceLock;
+
+use rustc_hash::FxHashMap;
+use shadeloom_source::{Diagnostic, SCENE_BYTES, Source};
+use walkdir::WalkDir;
+
+use crate::{External, Properties, Value, parser};
+
+/// The project that a file belongs to. A file outside any has Godot's default settings.
+#[derive(Debug, Default)]
+pub struct Project {
+    /// By their full names, such as `rendering/limits/time/time_rollover_secs`.
+    pub settings: Properties,
+    /// Its `project.godot`.
+    pub file: Option<PathBuf>,
+    /// What `res://` may mean: the project's folder, or with no project each folder above the file.
+    roots: Vec<PathBuf>,
+    uids: OnceLock<FxHashMap<String, PathBuf>>,
+}
+
+/// A `global uniform` as the project declares it.
+pub struct ShaderGlobal {
+    pub name: String,
+    /// The shader's spelling, or `color`, `rect2`, `rect2i`, `transform_2d` or `transform`.
+    pub type_name: String,
+    /// For a sampler, the texture's path.
+    pub value: Option<Value>,
+}
+
+impl Project {
+    /// Finds the nearest `project.godot`, or Godot 2's `engine.cfg`, above `path`.
+    pub fn find(path: &Path) -> Result<Self, Diagnostic> {
+        let folders = folders_above(path);
+        let is_root = |folder: &&PathBuf| {
+            ["project.godot", "engine.cfg"].iter().any(|name| folder.join(name).is_file())
+        };
+        let Some(root) = folders.iter().find(is_root) else {
+            return Ok(Self { roots: folders, ..Self::default() });
+        };
+        let file = Some(root.join("project.godot")).filter(|file| file.is_file());
+        let settings =
+            file.as_ref().map(|file| parser::settings(&Source::read(file, SCENE_BYTES)?)).transpose()?;
+        Ok(Self {
+            settings: settings.unwrap_or_default(),
+            file,
+            roots: vec![root.clone()],
+            uids: OnceLock::new(),
+        })
+    }
+
+    pub fn shader_globals(&self) -> Result<Vec<ShaderGlobal>, Diagnostic> {
+        let global = |(name, declaration): (&str, &Value)| {
+            let declaration = declaration.dictionary()?;
+            let type_name = declaration.text("type", "")?.to_owned();
+            Ok(ShaderGlobal { name: name.to_owned(), type_name, value: declaration.get("value").cloned() })
+        };
+        self.settings.under("shader_globals/").map(global).collect()
+    }
+
+    /// The file that `path` names when it is written in the file `from`, if there is one.
+    pub fn resolve(&self, path: &str, from: &Path) -> Option<PathBuf> {
+        if path.starts_with("uid://") {
+            return self.uids.get_or_init(|| self.scan_uids()).get(path).cloned();
+        }
+        let path = path.replace('\\', "/");
+        match path.strip_prefix("res://") {
+            Some(rest) => self.roots.iter().find_map(|root| existing(root, rest.trim_start_matches('/'))),
+            None => existing(from.parent()?, &path),
+        }
+    }
+
+    /// As in Godot, a known uid wins over the path. The project is searched only when the two disagree.
+    pub(crate) fn locate(&self, external: &External) -> Result<PathBuf, Diagnostic> {
+        let from = external.location.path();
+        let by_path = self.resolve(&external.path, from);
+        let agrees =
+            |uid: &str| by_path.as_deref().is_some_and(|path| uid_of(path).is_none_or(|own| own == uid));
+        let by_uid =
+            external.uid.as_deref().filter(|uid| !agrees(uid)).and_then(|uid| self.resolve(uid, from));
+        by_uid.or(by_path).ok_or_else(|| {
+            let fault = Diagnostic::error("missing-resource", format!("`{}` does not exist", external.path));
+            let fault = fault.at(external.location.clone());
+            if self.file.is_some() {
+                fault
+            } else {
+                fault.with_help("no folder above this file has a project.godot")
+            }
+        })
+    }
+
+    fn scan_uids(&self) -> FxHashMap<String, PathBuf> {
+        let Some(root) = self.roots.first().filter(|_| self.file.is_some()) else {
+            return FxHashMap::default();
+        };
+        let is_seen = |entry: &walkdir::DirEntry| {
+            entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".")
+        };
+        WalkDir::new(root.join("."))
+            .sort_by_file_name()
+            .into_iter()
+            .filter_entry(is_seen)
+            .flatten()
+            .filter_map(|entry| {
+                let path = tidy(entry.path());
+                let owner = match crate::ending(&path).as_str() {
+                    "uid" | "import" => path.with_extension(""),
+                    "tres" | "tscn" => path.clone(),
+                    _ => return None,
+                };
+                Some((uid_in(&path)?, owner))
+            })
+            .collect()
+    }
+}
+
+/// Nearest first, and relative to the working folder where they lie inside it, for short messages.
+fn folders_above(path: &Path) -> Vec<PathBuf> {
+    let absolute = tidy(&std::path::absolute(path).unwrap_or_else(|_| path.to_owned()));
+    let here = std::env::current_dir().ok().filter(|_| path.is_relative());
+    let shortened = |folder: &Path| {
+        here.as_ref().and_then(|here| folder.strip_prefix(here).ok()).unwrap_or(folder).to_owned()
+    };
+    absolute.ancestors().skip(1).map(shortened).collect()
+}
+
+/// Without `.` and `..`, which Godot removes by their spelling alone.
+fn tidy(path: &Path) -> PathBuf {
+    let mut tidied = PathBuf::new();
+    for part in path.components() {
+        match part {
+            Component::CurDir => {}
+            Component::ParentDir if tidied.file_name().is_some() => _ = tidied.pop(),
+            _ => tidied.push(part),
+        }
+    }
+    tidied
+}
+
+/// Projects made on Windows or macOS often name files in another letter case.
+fn existing(folder: &Path, relative: &str) -> Option<PathBuf> {
+    let exact = tidy(&folder.join(relative));
+    if exact.exists() {
+        return Some(exact);
+    }
+    relative.split('/').try_fold(folder.to_owned(), |folder, part| {
+        let (exact, wanted) = (tidy(&folder.join(part)), part.to_lowercase());
+        if exact.join(".").exists() || exact.exists() {
+            return Some(exact);
+        }
+        let names = fs::read_dir(folder.join(".")).ok()?.flatten().map(|entry| entry.file_name());
+        names
+            .filter(|name| name.to_string_lossy().to_lowercase() == wanted)
+            .min()
+            .map(|name| folder.join(name))
+    })
+}
+
+fn uid_of(file: &Path) -> Option<String> {
+    match crate::ending(file).as_str() {
+        "tres" | "tscn" => uid_in(file),
+        _ => ["import", "uid"].iter().find_map(|ending| uid_in(&file.with_added_extension(ending))),
+    }
+}
+
+/// The uid in the first section of a text resource, an `.import` file or a `.uid` file.
+fn uid_in(path: &Path) -> Option<String> {
+    let mut start = Vec::new();
+    File::open(Some(path).filter(|path| path.is_file())?).ok()?.take(512).read_to_end(&mut start).ok()?;
+    let start = String::from_utf8_lossy(&start);
+    let (_, rest) = start.split("\n[").next()?.split_once("uid://")?;
+    Some(format!("uid://{}", rest.split(|letter: char| !letter.is_ascii_alphanumeric()).next()?))
+}
