@@ -156,6 +156,8 @@ pub struct Subject {
     pub location: Option<Location>,
     /// The box, in the mesh's space, outside which the engine takes it to have nothing.
     pub cull_box: Option<Bounds>,
+    /// Where the mesh stands, in a scene that can hold several.
+    pub to_world: glam::Affine3A,
     /// Whether the mesh's space is left-handed, as Unity's is.
     pub left_handed: bool,
     /// Whether V runs from the bottom of an image to its top, as in Unity and OpenGL.

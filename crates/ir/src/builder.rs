@@ -427,9 +427,14 @@ impl Builder {
 
     /// The program that computes `outputs`, with its dead code removed. A `Bool` comes out as an int.
     pub fn finish(self, outputs: &[Value]) -> Program {
+        self.finish_and_track(outputs).0
+    }
+
+    /// As [`finish`](Self::finish), with a way to find the builder's values in the program.
+    pub fn finish_and_track(self, outputs: &[Value]) -> (Program, impl Fn(Value) -> Option<Value> + use<>) {
         let outputs = outputs.iter().map(|&output| self.word(output)).collect();
-        let program = dead_code::remove(Program { outputs, ..self.state.into_inner().program });
+        let (program, find) = dead_code::remove(Program { outputs, ..self.state.into_inner().program });
         debug_assert_eq!(program.validate(), Ok(()), "\n{program}");
-        program
+        (program, find)
     }
 }

@@ -4,7 +4,8 @@ use rustc_hash::FxHashMap;
 
 use crate::{Block, Carried, Definition, Memory, Merge, Op, Program, Statement, Value};
 
-pub(crate) fn remove(mut program: Program) -> Program {
+/// Also returns what became of each value.
+pub(crate) fn remove(mut program: Program) -> (Program, impl Fn(Value) -> Option<Value>) {
     let liveness = Liveness::of(&program);
     let mut sweep = Sweep { liveness, values: Vec::new(), numbers: Vec::new() };
     for (index, definition) in std::mem::take(&mut program.values).into_iter().enumerate() {
@@ -17,7 +18,8 @@ pub(crate) fn remove(mut program: Program) -> Program {
     program.body = sweep.block(program.body, &[]);
     let marked = program.marks.iter_mut().flat_map(|mark| &mut mark.values);
     program.outputs.iter_mut().chain(marked).for_each(|value| *value = sweep.renumber(*value));
-    Program { values: sweep.values, ..program }
+    program.values = std::mem::take(&mut sweep.values);
+    (program, move |old| sweep.is_live(old).then(|| sweep.renumber(old)))
 }
 
 /// Something that can be needed, and then needs others.
