@@ -27,6 +27,12 @@ fn open_cpu(_threads: Option<usize>) -> Result<Box<dyn Renderer>> {
     Err(Diagnostic::error("no-device", "there is no CPU renderer yet").into())
 }
 
+#[cfg(feature = "gpu")]
+fn open_gpu(accept_software: bool) -> Result<Box<dyn Renderer>> {
+    Ok(Box::new(shadeloom_gpu::GpuRenderer::new(accept_software)?))
+}
+
+#[cfg(not(feature = "gpu"))]
 fn open_gpu(_accept_software: bool) -> Result<Box<dyn Renderer>> {
-    Err(Diagnostic::error("no-device", "this build has no GPU renderer").into())
+    Err(shadeloom_source::Diagnostic::error("no-device", "this build has no GPU renderer").into())
 }
