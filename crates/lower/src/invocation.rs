@@ -108,19 +108,24 @@ impl<'a> Invocation<'a> {
             depth: 0,
             last_called: None,
         };
-        let mut unbound = Vec::new();
-        for &id in globals {
-            if !invocation.add_global(id, bind).map_err(|fault| invocation.locate(fault, module[id].span))? {
-                unbound.push(id);
+        invocation.entered(|this| {
+            let mut unbound = Vec::new();
+            for &id in globals {
+                if !this.add_global(id, bind).map_err(|fault| this.locate(fault, module[id].span))? {
+                    unbound.push(id);
+                }
             }
-        }
-        invocation.entered(|this| unbound.into_iter().try_for_each(|id| this.initialise(id)))?;
+            unbound.into_iter().try_for_each(|id| this.initialise(id))
+        })?;
         Ok(invocation)
     }
 
     /// Returns whether `bind` gave it a value.
     fn add_global(&mut self, id: GlobalId, bind: &mut Bind<'_>) -> Result<bool> {
         let global = &self.module[id];
+        if self.keeps_traces {
+            self.at(global.span);
+        }
         VARIABLE_SIZE.check(global.ty.scalar_count())?;
         let bound =
             if matches!(global.storage, Storage::Constant | Storage::Private) { None } else { bind(global)? };
@@ -170,7 +175,10 @@ impl<'a> Invocation<'a> {
         INLINED_SIZE.check(size).map_err(|refusal| self.locate(refusal, function.span))?;
         let mut values: Vec<Values> = arguments.iter().map(|argument| Values::from_slice(argument)).collect();
         values.iter().zip(&function.locals).for_each(|(values, local)| self.note_samplers(&local.ty, values));
-        let result = self.entered(|this| this.inline(id, &mut values))?;
+        let result = self.entered(|this| {
+            this.trace_inputs(id);
+            this.inline(id, &mut values)
+        })?;
         arguments.iter_mut().zip(values).for_each(|(argument, values)| *argument = values.into_vec());
         self.last_called = Some(id);
         Ok(result.into_vec())

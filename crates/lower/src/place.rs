@@ -128,20 +128,14 @@ impl<'a> Invocation<'a> {
 
     pub(crate) fn declare(&mut self, id: LocalId, values: Option<&[Value]>, span: Span) -> Result {
         let Local { name, ty, .. } = self.local_definition(id);
-        let variable = match (self.frame.locals[id.0 as usize], values) {
-            (Some(variable), Some(values)) => {
-                self.write(&Place::whole(variable, ty), values);
-                variable
-            }
-            (Some(variable), None) => variable,
-            (None, _) => self.bring_into_scope(id, values)?,
-        };
-        match (variable, values) {
-            (_, Some(values)) => self.trace(span, || name.to_string(), ty, values),
-            (Variable::Slots(_), None) if self.keeps_traces => {
-                self.trace(span, || name.to_string(), ty, &self.read(&Place::whole(variable, ty)));
-            }
-            _ => {}
+        self.at(span);
+        match (self.frame.locals[id.0 as usize], values) {
+            (Some(variable), Some(values)) => self.write(&Place::whole(variable, ty), values),
+            (Some(_), None) => {}
+            (None, _) => _ = self.bring_into_scope(id, values)?,
+        }
+        if let Some(values) = values {
+            self.trace(span, || name.to_string(), ty, values);
         }
         Ok(())
     }

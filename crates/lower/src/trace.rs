@@ -1,7 +1,7 @@
 //! Sites and traces: what ties the IR back to the user's source.
 
 use shadeloom_ir::{TraceShape, Value};
-use shadeloom_lang::tree::{Expr, ExprKind, Scalar, Span, Type};
+use shadeloom_lang::tree::{Expr, ExprKind, FunctionId, Global, Scalar, Span, Storage, Type};
 
 use crate::Invocation;
 use crate::types::scalar_of;
@@ -31,6 +31,21 @@ impl Invocation<'_> {
         if self.keeps_traces && values.len() <= LARGEST_TRACE && self.is_users(span) {
             self.at(span);
             self.trace_parts(&name(), ty, values);
+        }
+    }
+
+    /// Traces, outside any function, what an entry function reads of the engine's globals.
+    pub(crate) fn trace_inputs(&mut self, function: FunctionId) {
+        if !self.keeps_traces {
+            return;
+        }
+        let mut read: Vec<_> = self.survey.usage(&[function]).read.into_iter().collect();
+        read.sort_unstable_by_key(|id| id.0);
+        for id in read {
+            let Global { name, ty, storage, .. } = &self.module[id];
+            if !matches!(storage, Storage::Constant | Storage::Private) {
+                self.trace(self.module[function].span, || name.to_string(), ty, &self.get_global(id));
+            }
         }
     }
 
