@@ -1,5 +1,6 @@
 //! Preprocessors, parser and checker for gdshader, GLSL and HLSL.
 
+pub mod cpp;
 pub mod lex;
 pub mod tree;
 
