@@ -5,6 +5,7 @@ use half::f16;
 use crate::{BinaryOp, UnaryOp, maths};
 
 impl UnaryOp {
+    #[inline(always)]
     pub fn apply(self, bits: u32) -> u32 {
         let x = f32::from_bits(bits);
         match self {
@@ -31,6 +32,7 @@ impl UnaryOp {
 }
 
 impl BinaryOp {
+    #[inline(always)]
     pub fn apply(self, a: u32, b: u32) -> u32 {
         let (x, y) = (f32::from_bits(a), f32::from_bits(b));
         let (i, j) = (a as i32, b as i32);

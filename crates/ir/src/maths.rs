@@ -133,19 +133,34 @@ fn with_sign_of<'b>(magnitude: Float<'b>, sign: Float<'b>) -> Float<'b> {
 
 const MOST_OPERATIONS: usize = 40;
 
-pub(crate) fn apply_unary(op: UnaryOp, a: u32) -> u32 {
+/// A compound operation as straight-line code, with its operands as inputs. `None` for any other operation.
+pub fn formula(op: &Op) -> Option<&'static Program> {
+    match *op {
+        Op::Unary(op, _) if op.is_compound() => Some(unary_formula(op)),
+        Op::Binary(op, ..) if op.is_compound() => Some(binary_formula(op)),
+        _ => None,
+    }
+}
+
+fn unary_formula(op: UnaryOp) -> &'static Program {
     static FORMULAS: [OnceLock<Program>; MOST_OPERATIONS] = [const { OnceLock::new() }; MOST_OPERATIONS];
-    let formula = FORMULAS[op as usize].get_or_init(|| formula(op.signature().0, |b, x, _| unary(b, op, x)));
-    evaluate::straight_line(formula, [a, 0])
+    FORMULAS[op as usize].get_or_init(|| record(op.signature().0, |b, x, _| unary(b, op, x)))
+}
+
+fn binary_formula(op: BinaryOp) -> &'static Program {
+    static FORMULAS: [OnceLock<Program>; MOST_OPERATIONS] = [const { OnceLock::new() }; MOST_OPERATIONS];
+    FORMULAS[op as usize].get_or_init(|| record(op.signature(Type::Int).0, |b, x, y| binary(b, op, x, y)))
+}
+
+pub(crate) fn apply_unary(op: UnaryOp, a: u32) -> u32 {
+    evaluate::straight_line(unary_formula(op), [a, 0])
 }
 
 pub(crate) fn apply_binary(op: BinaryOp, a: u32, b: u32) -> u32 {
-    static FORMULAS: [OnceLock<Program>; MOST_OPERATIONS] = [const { OnceLock::new() }; MOST_OPERATIONS];
-    let build = || formula(op.signature(Type::Int).0, |builder, x, y| binary(builder, op, x, y));
-    evaluate::straight_line(FORMULAS[op as usize].get_or_init(build), [a, b])
+    evaluate::straight_line(binary_formula(op), [a, b])
 }
 
-fn formula(operands: Type, build: impl Fn(&Builder, Value, Value) -> Value) -> Program {
+fn record(operands: Type, build: impl Fn(&Builder, Value, Value) -> Value) -> Program {
     let builder = Builder::default();
     let result = build(&builder, builder.input(0, operands), builder.input(1, operands));
     builder.finish(&[result])

@@ -1,0 +1,77 @@
+//! What the interpreter and the JIT have in common.
+
+use std::borrow::Cow;
+
+use shadeloom_ir::{OutOfFuel, Quad};
+use shadeloom_source::Result;
+
+use crate::Backend;
+use crate::interpreter::{self, Interpreter};
+use crate::plan::Plan;
+use crate::words::Words;
+
+/// Working memory for one thread. It serves any kernel.
+#[derive(Default)]
+pub struct Scratch {
+    /// Values and arrays of the lanes being run.
+    pub(crate) frame: Words,
+    /// Pixels that cannot go straight into their rows.
+    pub(crate) staging: Words,
+}
+
+/// What stays the same for a whole draw.
+pub(crate) struct Draw<'a> {
+    /// Constants, and the results of the prologue.
+    pub pool: Vec<u32>,
+    /// What loads read. None is empty.
+    pub memories: Vec<Cow<'a, [u32]>>,
+}
+
+/// The lanes of one call.
+pub(crate) struct Run<'a, 'o> {
+    /// A multiple of the engine's width.
+    pub lanes: usize,
+    /// Words that every quad of the run has in common.
+    pub shared: &'a [Quad],
+    /// An array of lanes for each slot, `stride` words apart.
+    pub inputs: &'a [u32],
+    pub stride: usize,
+    pub outputs: &'a mut [&'o mut [u32]],
+}
+
+pub(crate) enum Engine {
+    Interpreter(Interpreter),
+}
+
+/// An engine with a draw's data in the form that it reads.
+pub(crate) enum BoundEngine<'a> {
+    Interpreter(&'a Interpreter, Draw<'a>),
+}
+
+impl Engine {
+    pub fn new(plan: &Plan, backend: Backend, _stride: usize) -> Result<Self> {
+        backend.checked()?;
+        Ok(Self::Interpreter(Interpreter::new(plan)))
+    }
+
+    pub fn bind<'a>(&'a self, draw: Draw<'a>) -> BoundEngine<'a> {
+        match self {
+            Self::Interpreter(interpreter) => BoundEngine::Interpreter(interpreter, draw),
+        }
+    }
+}
+
+impl BoundEngine<'_> {
+    /// How many lanes run together.
+    pub fn width(&self) -> usize {
+        match self {
+            Self::Interpreter(..) => interpreter::WIDTH,
+        }
+    }
+
+    pub fn run(&self, frame: &mut Words, run: Run<'_, '_>) -> Result<(), OutOfFuel> {
+        match self {
+            Self::Interpreter(interpreter, draw) => interpreter.run(draw, frame, run),
+        }
+    }
+}

@@ -1,0 +1,170 @@
+//! Makes floating nodes, by way of identities that hold for every input.
+
+use shadeloom_ir::{Axis, BinaryOp, UnaryOp};
+
+use super::{Graph, Id, Op, SIGN, Source, TRUE, padded, read};
+
+const ONE: u32 = 1.0f32.to_bits();
+
+impl Graph {
+    /// Arithmetic as given, or its result if the operands are constants.
+    fn computed(&mut self, op: Op, operands: &[Id], is_mask: bool) -> Id {
+        let args = padded(operands);
+        match args.map(|arg| self.constant(arg)) {
+            [Some(a), Some(b), Some(c)] if op.is_arithmetic() => self.bits(op.apply([a, b, c]), is_mask),
+            _ => self.float(op, args, is_mask),
+        }
+    }
+
+    /// The left operand and the constant, if `id` is `op` with a constant on its right.
+    fn with_constant(&self, id: Id, op: BinaryOp) -> Option<(Id, u32)> {
+        let node = &self[id];
+        if node.op == Op::Binary(op) { Some((node.args[0], self.constant(node.args[1])?)) } else { None }
+    }
+
+    /// What `id` is, with these bits flipped back.
+    fn flipped(&self, id: Id, bits: u32) -> Option<Id> {
+        self.with_constant(id, BinaryOp::Xor).filter(|&(_, found)| found == bits).map(|(inner, _)| inner)
+    }
+
+    pub fn unary(&mut self, op: UnaryOp, a: Id) -> Id {
+        match op {
+            UnaryOp::Neg => self.binary_with(BinaryOp::Xor, a, SIGN),
+            UnaryOp::Abs => self.binary_with(BinaryOp::And, a, !SIGN),
+            UnaryOp::Not => self.not(a),
+            UnaryOp::FloatBits | UnaryOp::BitsToFloat => a,
+            _ => self.computed(Op::Unary(op), &[a], false),
+        }
+    }
+
+    pub fn not(&mut self, a: Id) -> Id {
+        self.binary_with(BinaryOp::Xor, a, TRUE)
+    }
+
+    pub fn and(&mut self, a: Id, b: Id) -> Id {
+        self.binary(BinaryOp::And, a, b)
+    }
+
+    pub fn binary_with(&mut self, op: BinaryOp, a: Id, bits: u32) -> Id {
+        let b = self.bits(bits, self[a].kind.is_mask);
+        self.binary(op, a, b)
+    }
+
+    pub fn binary(&mut self, op: BinaryOp, a: Id, b: Id) -> Id {
+        use BinaryOp::*;
+        let rank = |id: Id| (self.constant(id).is_some(), id);
+        let (a, b) = if op.is_commutative() && rank(a) > rank(b) { (b, a) } else { (a, b) };
+        match op {
+            Less | LessEqual | Equal | NotEqual | IntLess | IntEqual => {
+                self.computed(Op::Compare(op), &[a, b], true)
+            }
+            IntDiv => self.divide_signed(a, b),
+            UintDiv => self.divide_unsigned(a, b),
+            _ => {
+                let simpler = self.constant(b).and_then(|bits| self.by_constant(op, a, bits));
+                let simpler = simpler.or_else(|| self.absorbing_flip(op, a, b));
+                simpler.unwrap_or_else(|| self.computed(Op::Binary(op), &[a, b], self[a].kind.is_mask))
+            }
+        }
+    }
+
+    fn by_constant(&mut self, op: BinaryOp, a: Id, bits: u32) -> Option<Id> {
+        use BinaryOp::*;
+        match (op, bits) {
+            (Add, SIGN) | (Sub, 0) | (Mul | Div, ONE) | (IntMul, 1) | (And | UintMin, TRUE) => Some(a),
+            (IntAdd | Or | Xor | ShiftLeft | ShiftRightSigned | ShiftRightUnsigned, 0) => Some(a),
+            (And | IntMul | UintMin, 0) | (Or, TRUE) => Some(self.bits(bits, self[a].kind.is_mask)),
+            (IntSub, _) => Some(self.binary_with(IntAdd, a, bits.wrapping_neg())),
+            (IntMul, _) if bits.is_power_of_two() => Some(self.binary_with(ShiftLeft, a, bits.ilog2())),
+            (Div, _) if bits << 9 == 0 && f32::from_bits(bits).is_normal() => {
+                let reciprocal = f32::from_bits(bits).recip();
+                reciprocal.is_normal().then(|| self.binary_with(Mul, a, reciprocal.to_bits()))
+            }
+            (Mul | Div, _) => self.flipped(a, SIGN).map(|inner| self.binary_with(op, inner, bits ^ SIGN)),
+            (IntAdd | And | Or | Xor, _) => {
+                let (inner, first) = self.with_constant(a, op)?;
+                Some(self.binary_with(op, inner, op.apply(first, bits)))
+            }
+            // Hashes of neighbouring cells then share their product.
+            (IntMul, _) => {
+                let (inner, term) = self.with_constant(a, IntAdd)?;
+                let product = self.binary_with(IntMul, inner, bits);
+                Some(self.binary_with(IntAdd, product, term.wrapping_mul(bits)))
+            }
+            _ => None,
+        }
+    }
+
+    fn absorbing_flip(&mut self, op: BinaryOp, a: Id, b: Id) -> Option<Id> {
+        use BinaryOp::*;
+        let either =
+            |bits| self.flipped(b, bits).map(|b| (a, b)).or_else(|| Some((b, self.flipped(a, bits)?)));
+        match op {
+            And | Or if a == b => Some(a),
+            And => either(TRUE)
+                .map(|(kept, dropped)| self.computed(Op::AndNot, &[dropped, kept], self[a].kind.is_mask)),
+            Add => either(SIGN).map(|(kept, taken)| self.binary(Sub, kept, taken)),
+            Sub => self.flipped(b, SIGN).map(|b| self.binary(Add, a, b)),
+            _ => None,
+        }
+    }
+
+    pub fn fma(&mut self, a: Id, b: Id, c: Id) -> Id {
+        let (a, b) = if self.constant(a).is_some() { (b, a) } else { (a, b) };
+        match [a, b].map(|factor| self.constant(factor).map(f32::from_bits)) {
+            [_, Some(1.0)] => return self.binary(BinaryOp::Add, a, c),
+            [_, Some(-1.0)] => return self.binary(BinaryOp::Sub, c, a),
+            [Some(p), Some(q)] if f64::from(p) * f64::from(q) == f64::from(p * q) => {
+                return self.binary_with(BinaryOp::Add, c, (p * q).to_bits());
+            }
+            _ => {}
+        }
+        let [(a, negate_a), (b, negate_b), (c, negate_term)] =
+            [a, b, c].map(|id| self.flipped(id, SIGN).map_or((id, false), |inner| (inner, true)));
+        self.computed(Op::Fma { negate_product: negate_a != negate_b, negate_term }, &[a, b, c], false)
+    }
+
+    pub fn select(&mut self, mask: Id, then: Id, otherwise: Id) -> Id {
+        if let Some(bits) = self.constant(mask) {
+            return if bits == TRUE { then } else { otherwise };
+        }
+        if then == otherwise || self[otherwise].op == Op::Undefined {
+            return then;
+        }
+        if self[then].op == Op::Undefined {
+            return otherwise;
+        }
+        if let Some(opposite) = self.flipped(mask, TRUE) {
+            return self.select(opposite, otherwise, then);
+        }
+        if self[then].kind.is_mask {
+            return self.select_masks(mask, then, otherwise);
+        }
+        self.float(Op::Select, [mask, then, otherwise], false)
+    }
+
+    fn select_masks(&mut self, mask: Id, then: Id, otherwise: Id) -> Id {
+        let opposite = self.not(mask);
+        let (first, second) = match (self.constant(then), self.constant(otherwise)) {
+            (Some(TRUE), _) => (mask, otherwise),
+            (_, Some(TRUE)) => (opposite, then),
+            _ => (self.and(mask, then), self.and(opposite, otherwise)),
+        };
+        self.binary(BinaryOp::Or, first, second)
+    }
+
+    pub fn derivative(&mut self, axis: Axis, a: Id) -> Id {
+        if self[a].kind.varies {
+            self.computed(Op::Derivative(axis), &[a], false)
+        } else {
+            self.binary(BinaryOp::Sub, a, a)
+        }
+    }
+
+    pub fn load(&mut self, source: u32, index: Id) -> Id {
+        match (&self.sources[source as usize], self.constant(index)) {
+            (Source::Table(words), Some(index)) => self.word(read(words, index)),
+            _ => self.computed(Op::Load(source), &[index], false),
+        }
+    }
+}

@@ -1,0 +1,281 @@
+//! Kernels that fill the rows of a picture.
+
+use std::ops::Range;
+
+use shadeloom_ir::{Op, OutOfFuel, Program, Quad};
+use shadeloom_source::Result;
+use smallvec::SmallVec;
+
+use crate::engine::{BoundEngine, Draw, Engine, Run};
+use crate::graph::Rate;
+use crate::interpreter::{self, Interpreter};
+use crate::lower::{self, Form};
+use crate::plan::{Plan, Planner};
+use crate::prologue::Prologue;
+use crate::words::{LINE, Words};
+use crate::{Backend, Scratch};
+
+/// A multiple of every engine's width.
+const STRIP_UNIT: usize = 384;
+
+/// How many words of column values stay in cache while the rows of a strip are drawn.
+const CACHED_WORDS: usize = 16 << 10;
+
+/// A program compiled to run once for each pixel of a picture.
+///
+/// Inputs 0 and 1 are the pixel's centre. Output `k` goes to plane `k`, and input `2 + k` is what that plane
+/// held. A discarded pixel is left as it was.
+pub struct GridKernel {
+    prologue: Prologue,
+    columns: Table,
+    rows: Table,
+    engine: Engine,
+    layout: Layout,
+    reads_planes: bool,
+}
+
+/// The work that depends on one coordinate alone.
+struct Table {
+    interpreter: Interpreter,
+    values: usize,
+}
+
+/// How pixels are dealt to lanes. The picture is cut into upright strips, and a run is one line of a strip.
+#[derive(Clone, Copy)]
+struct Layout {
+    /// The rows in a line: 2 when lanes form quads, else 1.
+    rows: usize,
+    /// The lanes across a strip.
+    strip: usize,
+}
+
+impl Layout {
+    /// With room for a run that starts anywhere to be rounded up, and so that the arrays of a strip fall
+    /// in different cache sets.
+    fn stride(self) -> usize {
+        self.strip + interpreter::WIDTH + LINE
+    }
+
+    fn column_of(self, lane: usize) -> usize {
+        if self.rows == 1 { lane } else { lane / 4 * 2 + lane % 2 }
+    }
+}
+
+impl Table {
+    fn new(plan: &Plan) -> Self {
+        Self { interpreter: Interpreter::new(plan), values: plan.outputs() }
+    }
+
+    /// Computes each value for `lanes` lanes, into arrays that are `stride` words apart.
+    fn fill(
+        &self,
+        draw: &Draw<'_>,
+        frame: &mut Words,
+        words: &mut [u32],
+        [lanes, stride]: [usize; 2],
+        pixel_of: impl Fn(usize) -> usize,
+    ) {
+        let centres: Vec<_> = (0..lanes).map(|lane| (pixel_of(lane) as f32 + 0.5).to_bits()).collect();
+        let mut outputs: Vec<_> = words.chunks_mut(stride).take(self.values).collect();
+        let run = Run { lanes, shared: &[], inputs: &centres, stride: lanes, outputs: &mut outputs };
+        self.interpreter.run(draw, frame, run).expect("hoisted work has no loops");
+    }
+}
+
+impl GridKernel {
+    pub fn new(program: &Program, backend: Backend) -> Result<Self> {
+        let quads = program.values.iter().any(|definition| matches!(definition.op, Op::Derivative(..)));
+        let graph = lower::lower(program, Form::Grid { quads })?;
+        let mut planner = Planner::new(&graph);
+        let body = planner.body();
+        let [columns, rows] = [Rate::COLUMN, Rate::ROW].map(|rate| Table::new(&planner.table(rate)));
+        let units = (CACHED_WORDS / STRIP_UNIT / columns.values.max(1)).clamp(1, 10);
+        let layout = Layout { rows: if quads { 2 } else { 1 }, strip: units * STRIP_UNIT };
+        Ok(Self {
+            engine: Engine::new(&body, backend, layout.stride())?,
+            reads_planes: body.reads_outputs(),
+            prologue: planner.prologue(),
+            columns,
+            rows,
+            layout,
+        })
+    }
+
+    /// Does the work that is the same for a whole draw, column or row.
+    pub fn bind<'a>(
+        &'a self,
+        uniforms: &[u32],
+        buffers: &[&'a [u32]],
+        width: u32,
+        height: u32,
+    ) -> BoundGrid<'a> {
+        let (width, height) = (width as usize, height as usize);
+        let draw = self.prologue.run(uniforms, buffers);
+        let frame = &mut Words::default();
+        let strips = self.strips(&draw, frame, width);
+        let lines = self.lines(&draw, frame, height);
+        BoundGrid { kernel: self, engine: self.engine.bind(draw), width, strips, lines }
+    }
+
+    fn strips(&self, draw: &Draw<'_>, frame: &mut Words, width: usize) -> Vec<Words> {
+        let layout = self.layout;
+        let padded_width = width.next_multiple_of(layout.rows);
+        let all_lanes = padded_width * layout.rows;
+        let strip = |first: usize| {
+            let mut words = Words::zeroed(self.columns.values * layout.stride());
+            let lanes = (all_lanes - first).next_multiple_of(interpreter::WIDTH).min(layout.strip)
+                + interpreter::WIDTH;
+            // Spare lanes repeat real pixels, since made-up ones might never leave a loop.
+            let column_of = |lane| match layout.column_of(first + lane) {
+                column if column < padded_width => column,
+                spare => padded_width - layout.rows + spare % layout.rows,
+            };
+            self.columns.fill(draw, frame, &mut words, [lanes, layout.stride()], column_of);
+            words
+        };
+        (0..all_lanes).step_by(layout.strip).map(strip).collect()
+    }
+
+    fn lines(&self, draw: &Draw<'_>, frame: &mut Words, height: usize) -> Vec<Quad> {
+        let (rows, values) = (self.layout.rows, self.rows.values);
+        let (count, lanes_each) = (height.div_ceil(rows), rows * rows);
+        let lanes = (count * lanes_each).next_multiple_of(interpreter::WIDTH).max(interpreter::WIDTH);
+        let mut words = vec![0; values * lanes];
+        self.rows.fill(draw, frame, &mut words, [lanes, lanes], |lane| lane / rows);
+        let quad = |line: usize, value: usize| {
+            let start = value * lanes + line * lanes_each;
+            std::array::from_fn(|lane| words[start + lane * (rows - 1)])
+        };
+        (0..count).flat_map(|line| (0..values).map(move |value| quad(line, value))).collect()
+    }
+}
+
+/// A [`GridKernel`] with the uniforms, buffers and size of one draw.
+pub struct BoundGrid<'a> {
+    kernel: &'a GridKernel,
+    engine: BoundEngine<'a>,
+    width: usize,
+    /// The column values of each strip.
+    strips: Vec<Words>,
+    /// The row values of each line in turn.
+    lines: Vec<Quad>,
+}
+
+/// One line of one strip.
+struct Piece<'a> {
+    shared: &'a [Quad],
+    inputs: &'a [u32],
+    /// The place in each plane of the top left pixel.
+    start: usize,
+    columns: usize,
+}
+
+impl BoundGrid<'_> {
+    /// Draws these columns of as many rows as the planes hold. The planes start at `first_row` and have
+    /// whole rows, tightly packed. The first row and column are even.
+    pub fn run(
+        &self,
+        scratch: &mut Scratch,
+        first_row: u32,
+        columns: Range<u32>,
+        planes: &mut [&mut [u32]],
+    ) -> Result<(), OutOfFuel> {
+        let (layout, values) = (self.kernel.layout, self.kernel.rows.values);
+        let rows = planes.first().map_or(0, |plane| plane.len() / self.width.max(1));
+        let strip_width = layout.strip / layout.rows;
+        for (strip, edge) in self.strips.iter().zip((0..).step_by(strip_width)) {
+            let left = edge.max(columns.start as usize);
+            let right = (edge + strip_width).min(columns.end as usize).min(self.width);
+            if left >= right {
+                continue;
+            }
+            let inputs = strip.get((left - edge) * layout.rows..).unwrap_or_default();
+            for row in (0..rows).step_by(layout.rows) {
+                let shared = &self.lines[(first_row as usize + row) / layout.rows * values..][..values];
+                let piece = Piece { shared, inputs, start: row * self.width + left, columns: right - left };
+                self.draw(scratch, planes, piece)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn draw(
+        &self,
+        scratch: &mut Scratch,
+        planes: &mut [&mut [u32]],
+        piece: Piece<'_>,
+    ) -> Result<(), OutOfFuel> {
+        let Piece { shared, inputs, start, columns } = piece;
+        let layout = self.kernel.layout;
+        let lanes = if layout.rows == 1 { columns - columns % self.engine.width() } else { 0 };
+        if lanes > 0 {
+            let mut outputs: SmallVec<[_; 4]> = planes.iter_mut().map(|plane| &mut plane[start..]).collect();
+            let run = Run { lanes, shared, inputs, stride: layout.stride(), outputs: &mut outputs };
+            self.engine.run(&mut scratch.frame, run)?;
+        }
+        if lanes == columns {
+            return Ok(());
+        }
+        let inputs = inputs.get(lanes..).unwrap_or_default();
+        self.draw_staged(
+            scratch,
+            planes,
+            Piece { shared, inputs, start: start + lanes, columns: columns - lanes },
+        )
+    }
+
+    /// Draws pixels that are in quads, or are too few to fill the engine, by way of a copy.
+    fn draw_staged(
+        &self,
+        scratch: &mut Scratch,
+        planes: &mut [&mut [u32]],
+        piece: Piece<'_>,
+    ) -> Result<(), OutOfFuel> {
+        let (layout, stride) = (self.kernel.layout, self.kernel.layout.stride());
+        let lanes = (piece.columns * layout.rows).next_multiple_of(self.engine.width());
+        scratch.staging.grow(planes.len() * stride);
+        let mut outputs: SmallVec<[_; 4]> = scratch
+            .staging
+            .chunks_mut(stride)
+            .take(planes.len())
+            .map(|staged| &mut staged[..lanes])
+            .collect();
+        if self.kernel.reads_planes {
+            outputs.iter_mut().for_each(|staged| staged.fill(0));
+            self.pair_up(planes, &mut outputs, &piece, |pixel, lane| *lane = *pixel);
+        }
+        let run = Run { lanes, shared: piece.shared, inputs: piece.inputs, stride, outputs: &mut outputs };
+        self.engine.run(&mut scratch.frame, run)?;
+        self.pair_up(planes, &mut outputs, &piece, |pixel, lane| *pixel = *lane);
+        Ok(())
+    }
+
+    /// Calls `copy` on each pixel of the piece and its lane.
+    fn pair_up(
+        &self,
+        planes: &mut [&mut [u32]],
+        staged: &mut [&mut [u32]],
+        piece: &Piece<'_>,
+        copy: impl Fn(&mut u32, &mut u32),
+    ) {
+        let rows = self.kernel.layout.rows;
+        for (plane, lanes) in planes.iter_mut().zip(staged) {
+            for (row, pixels) in plane[piece.start..].chunks_mut(self.width).take(rows).enumerate() {
+                let pixels = &mut pixels[..piece.columns];
+                if rows == 1 {
+                    pixels.iter_mut().zip(lanes.iter_mut()).for_each(|(pixel, lane)| copy(pixel, lane));
+                    continue;
+                }
+                let (pairs, odd) = pixels.as_chunks_mut::<2>();
+                let quads = lanes.as_chunks_mut::<2>().0.as_chunks_mut::<2>().0;
+                for ([left, right], quad) in pairs.iter_mut().zip(quads.iter_mut()) {
+                    copy(left, &mut quad[row & 1][0]);
+                    copy(right, &mut quad[row & 1][1]);
+                }
+                if let [last] = odd {
+                    copy(last, &mut quads[pairs.len()][row][0]);
+                }
+            }
+        }
+    }
+}
