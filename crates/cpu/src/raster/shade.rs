@@ -1,0 +1,203 @@
+//! Packs quads from many triangles into full batches, shades them and writes the results.
+
+use std::ops::Range;
+
+use shadeloom_lanes::{BATCH, Batch};
+use shadeloom_source::Result;
+
+use super::depth::{DepthRow, Test};
+use super::interpolate::{Interpolator, Shares};
+use super::job::Prepared;
+use super::triangle::Plane;
+use crate::kernels::Fragment;
+use crate::storage::Band;
+
+/// A byte for each pixel of a quad, with a bit for each sample.
+pub(super) type Coverage = u32;
+const FIRST_SAMPLES: Coverage = 0x0101_0101;
+const QUADS: usize = BATCH / 4;
+
+/// Quads of one triangle that lie side by side, both in the band and in the batch.
+struct Run {
+    /// Of the first pixel, within the band.
+    column: usize,
+    row: usize,
+    quads: Range<usize>,
+    origin: [i32; 2],
+    depth: Plane,
+}
+
+pub(super) struct Shader<'a, 'b> {
+    batch: &'a mut Batch,
+    top: usize,
+    color: Option<&'a mut Band<'b>>,
+    pub depth: Option<&'a mut Band<'b>>,
+    /// The draw that the waiting runs belong to.
+    draw: Option<&'a Prepared<'a>>,
+    runs: Vec<Run>,
+    coverage: [Coverage; QUADS],
+    shares: Shares,
+}
+
+impl Run {
+    /// The column and row of a lane of the batch.
+    fn pixel(&self, lane: usize) -> [usize; 2] {
+        [self.column + 2 * (lane / 4 - self.quads.start) + lane % 2, self.row + lane / 2 % 2]
+    }
+}
+
+impl<'a, 'b> Shader<'a, 'b> {
+    pub fn new(
+        batch: &'a mut Batch,
+        top: usize,
+        color: Option<&'a mut Band<'b>>,
+        depth: Option<&'a mut Band<'b>>,
+    ) -> Self {
+        let runs = Vec::with_capacity(QUADS);
+        Self { batch, top, color, depth, draw: None, runs, coverage: [0; QUADS], shares: [[[0.0; 4]; 2]; QUADS] }
+    }
+
+    pub fn mark_drawn(&mut self, columns: Range<usize>) {
+        self.color.iter_mut().chain(&mut self.depth).for_each(|band| band.mark_drawn(columns.clone()));
+    }
+
+    fn waiting(&self) -> usize {
+        self.runs.last().map_or(0, |run| run.quads.end)
+    }
+
+    /// Queues quads of one triangle, starting at quad `across` of the band's `row`.
+    pub fn add(
+        &mut self,
+        draw: &'a Prepared<'a>,
+        interpolator: &Interpolator<'_>,
+        [mut across, row]: [usize; 2],
+        mut coverage: &[Coverage],
+    ) -> Result<()> {
+        let Some((fragment, _)) = draw.fragment else { return Ok(()) };
+        let is_same_draw = self.draw.is_some_and(|waiting| std::ptr::eq(waiting, draw));
+        // Blending must see what an earlier fragment leaves in the same sample.
+        if !is_same_draw || (fragment.first_destination.is_some() && self.overlaps(across, row, coverage)) {
+            self.flush()?;
+        }
+        self.draw = Some(draw);
+        while !coverage.is_empty() {
+            let first = self.waiting();
+            let (now, later) = coverage.split_at(coverage.len().min(QUADS - first));
+            let quads = first..first + now.len();
+            self.coverage[quads.clone()].copy_from_slice(now);
+            let pixel = [2 * across as i32, (self.top + row) as i32];
+            interpolator.fill(fragment, self.batch, first, pixel, &mut self.shares[..now.len()]);
+            let Interpolator { origin, depth, .. } = *interpolator;
+            self.runs.push(Run { column: 2 * across, row, quads, origin, depth });
+            (across, coverage) = (across + now.len(), later);
+            if self.waiting() == QUADS {
+                self.flush()?;
+            }
+        }
+        Ok(())
+    }
+
+    fn overlaps(&self, across: usize, row: usize, coverage: &[Coverage]) -> bool {
+        self.runs.iter().filter(|run| run.row == row).any(|run| {
+            let first = run.column / 2;
+            let mut shared = across.max(first)..(across + coverage.len()).min(first + run.quads.len());
+            shared.any(|quad| coverage[quad - across] & self.coverage[run.quads.start + quad - first] != 0)
+        })
+    }
+
+    /// Shades and writes the waiting quads.
+    pub fn flush(&mut self) -> Result<()> {
+        let (Some(draw), lanes @ 1..) = (self.draw, 4 * self.waiting()) else { return Ok(()) };
+        let Some((fragment, bound)) = &draw.fragment else { return Ok(()) };
+        if let (Some(first), Some(color)) = (fragment.first_destination, &self.color) {
+            for (plane, slot) in color.planes.iter().zip(first..) {
+                let quads = self.batch.input(slot).as_chunks_mut().0;
+                self.runs.iter().for_each(|run| read(run, plane, color.width, &mut quads[run.quads.clone()]));
+            }
+        }
+        bound.run(self.batch, lanes).map_err(|fault| fragment.stage.endless_loop(fault))?;
+        self.drop_rejected(fragment, lanes);
+        if let Some(test) = &draw.tests.late {
+            self.test_late(test, draw, fragment);
+        }
+        if let Some(color) = self.color.as_mut().filter(|_| fragment.color_words > 0) {
+            for (number, plane) in color.planes.iter_mut().enumerate() {
+                let quads = self.batch.output(number % fragment.color_words).as_chunks().0;
+                for run in &self.runs {
+                    let shaded = quads[run.quads.clone()].iter().zip(&self.coverage[run.quads.clone()]);
+                    write(run, plane, color.width, shaded, number / color.words);
+                }
+            }
+        }
+        self.runs.clear();
+        Ok(())
+    }
+
+    /// Uncovers what was discarded, and the samples that alpha does not reach.
+    fn drop_rejected(&mut self, fragment: &Fragment, lanes: usize) {
+        let mut keep = |output: usize, kept: fn(u32) -> u8| {
+            for (coverage, quad) in self.coverage.iter_mut().zip(self.batch.output(output)[..lanes].as_chunks().0) {
+                *coverage &= Coverage::from_le_bytes(quad.map(kept));
+            }
+        };
+        if let Some(output) = fragment.discarded {
+            keep(output, |discarded| if discarded == 0 { !0 } else { 0 });
+        }
+        if let Some(output) = fragment.coverage {
+            keep(output, |samples| samples as u8);
+        }
+    }
+
+    fn test_late(&mut self, test: &Test, draw: &Prepared<'_>, fragment: &Fragment) {
+        let Some(band) = &mut self.depth else { return };
+        let chosen = fragment.depth.map(|output| self.batch.output(output));
+        for run in &self.runs {
+            for (sample, &position) in draw.samples.iter().enumerate() {
+                let rows = [0, 1].map(|down| DepthRow::new(&run.depth, run.origin, self.top + run.row + down, position));
+                for lane in 4 * run.quads.start..4 * run.quads.end {
+                    let (coverage, bit) = (&mut self.coverage[lane / 4], 1 << (8 * (lane % 4) + sample));
+                    if *coverage & bit == 0 {
+                        continue;
+                    }
+                    let [column, row] = run.pixel(lane);
+                    let depth = chosen.map_or_else(|| rows[row % 2].at(column as i32), |words| f32::from_bits(words[lane]));
+                    if !test.apply(band, sample, row * band.width + column, depth) {
+                        *coverage &= !bit;
+                    }
+                }
+            }
+        }
+    }
+}
+
+fn read(run: &Run, plane: &[u32], width: usize, quads: &mut [[u32; 4]]) {
+    for (quad, upper) in quads.iter_mut().zip((run.row * width + run.column..).step_by(2)) {
+        *quad = match plane.get(upper..upper + width + 2) {
+            Some(words) => [words[0], words[1], words[width], words[width + 1]],
+            // Part of the quad is past the edge of the target.
+            None => [0, 1, width, width + 1].map(|step| plane.get(upper + step).copied().unwrap_or(0)),
+        };
+    }
+}
+
+fn write<'q>(
+    run: &Run,
+    plane: &mut [u32],
+    width: usize,
+    shaded: impl Iterator<Item = (&'q [u32; 4], &'q Coverage)>,
+    sample: usize,
+) {
+    let mut upper = run.row * width + run.column;
+    for (quad, coverage) in shaded {
+        let covered = coverage >> sample & FIRST_SAMPLES;
+        if covered == FIRST_SAMPLES {
+            plane[upper..upper + 2].copy_from_slice(&quad[..2]);
+            plane[upper + width..upper + width + 2].copy_from_slice(&quad[2..]);
+        } else {
+            for lane in (0..4).filter(|lane| covered >> (8 * lane) & 1 == 1) {
+                plane[upper + lane / 2 * width + lane % 2] = quad[lane];
+            }
+        }
+        upper += 2;
+    }
+}
