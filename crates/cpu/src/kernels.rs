@@ -29,6 +29,8 @@ struct Key {
     samples: u32,
     alpha_to_coverage: bool,
     is_grid: bool,
+    /// Whether inputs that only traces read are needed too.
+    is_watched: bool,
 }
 
 pub(crate) enum Kernels {
@@ -63,7 +65,7 @@ pub(crate) struct Fragment {
 }
 
 impl Key {
-    fn of(pass: &Pass, draw: &Draw) -> Self {
+    fn of(pass: &Pass, draw: &Draw, is_watched: bool) -> Self {
         let state = &draw.state;
         let color = pass.color.as_ref().filter(|_| state.color_write.contains(&true));
         let merger = color.map(|color| Merger {
@@ -74,13 +76,13 @@ impl Key {
         let samples = samples_of(pass);
         let [width, height] = pass.size();
         let is_whole = |area: Option<Rect>| area.is_none_or(|area| area == Rect { x: 0, y: 0, width, height });
-        let is_grid = matches!(draw.geometry, Geometry::FullFrame)
+        let is_grid = (matches!(draw.geometry, Geometry::FullFrame) && !is_watched)
             && (merger.is_some() && samples == 1 && !state.alpha_to_coverage)
             && (is_whole(draw.viewport) && is_whole(draw.scissor))
             && (pass.depth.is_none() || !crate::raster::uses_depth(state));
         let textures = draw.textures.iter().map(TextureKind::of).collect();
         let alpha_to_coverage = state.alpha_to_coverage;
-        Self { pipeline: draw.pipeline.id(), textures, merger, samples, alpha_to_coverage, is_grid }
+        Self { pipeline: draw.pipeline.id(), textures, merger, samples, alpha_to_coverage, is_grid, is_watched }
     }
 }
 
@@ -99,10 +101,10 @@ impl KernelCache {
     }
 
     /// Compiles, side by side, what these passes need. Forgets the pipelines that nobody holds.
-    pub fn prepare<'a>(&mut self, passes: impl Iterator<Item = &'a Pass>) -> Result<()> {
+    pub fn prepare<'a>(&mut self, passes: impl Iterator<Item = &'a Pass>, is_watched: bool) -> Result<()> {
         self.known.retain(|_, (pipeline, _)| pipeline.strong_count() > 0);
         let missing: FxHashMap<_, _> = passes
-            .flat_map(|pass| pass.draws.iter().map(move |draw| (Key::of(pass, draw), &draw.pipeline)))
+            .flat_map(|pass| pass.draws.iter().map(move |draw| (Key::of(pass, draw, is_watched), &draw.pipeline)))
             .filter(|(key, _)| !self.known.contains_key(key))
             .collect();
         let compiled = Vec::from_iter(missing).into_par_iter().with_max_len(1).map(|(key, pipeline)| {
@@ -114,8 +116,8 @@ impl KernelCache {
         Ok(())
     }
 
-    pub fn get(&self, pass: &Pass, draw: &Draw) -> &Kernels {
-        &self.known[&Key::of(pass, draw)].1
+    pub fn get(&self, pass: &Pass, draw: &Draw, is_watched: bool) -> &Kernels {
+        &self.known[&Key::of(pass, draw, is_watched)].1
     }
 }
 
@@ -225,7 +227,8 @@ fn compile_fragment(pipeline: &Pipeline, key: &Key, backend: Backend) -> Result<
     let depth = shaded.get(4).map(|&depth| add(Float::new(&b, depth).clamp(0.0, 1.0).value));
     let coverage = key.alpha_to_coverage.then(|| add(alpha_coverage(color[3], key.samples).value));
     let stage = Stage::of(b.finish(&outputs), backend)?;
-    let inputs = || stage.inputs.iter().map(|&slot| (slot, FragmentInput::from_slot(slot)));
+    let reader = if key.is_watched { &pipeline.fragment } else { &stage.program };
+    let inputs = || reader.inputs().map(|(slot, _)| (slot, FragmentInput::from_slot(slot)));
     let varyings = [Interpolation::Perspective, Interpolation::Screen, Interpolation::Flat].map(|kind| {
         let of_kind = |(slot, input)| {
             let FragmentInput::Varying(number) = input else { return None };

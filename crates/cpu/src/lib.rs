@@ -14,5 +14,7 @@ mod renderer;
 mod sampling;
 mod storage;
 mod vertices;
+mod watch;
 
 pub use renderer::CpuRenderer;
+pub use watch::{Fragments, Listener, ShadedQuad, Watched, Watcher};

@@ -5,7 +5,7 @@ use rayon::{ThreadPool, ThreadPoolBuilder};
 use shadeloom_frame::{Attachment, Draw, Geometry, Pass, Picture, Renderer, Step, Target};
 use shadeloom_ir::Program;
 use shadeloom_lanes::Backend;
-use shadeloom_source::{Diagnostic, Result};
+use shadeloom_source::{DEEP_STACK_BYTES, Diagnostic, Result};
 
 use crate::copy::Copier;
 use crate::images::Images;
@@ -13,14 +13,12 @@ use crate::kernels::{self, KernelCache, Kernels, Stage};
 use crate::sampling::TextureKind;
 use crate::storage::{Band, Storage};
 use crate::vertices::{self, Copies};
-use crate::{full_frame, pixel, raster};
-
-/// Compiling recurses as deeply as a shader nests.
-const WORKER_STACK_BYTES: usize = 32 << 20;
+use crate::{Watcher, full_frame, pixel, raster};
 
 /// Draws on the processor, with no driver.
 pub struct CpuRenderer {
-    pool: ThreadPool,
+    /// `None` for rayon's global pool.
+    pool: Option<ThreadPool>,
     device: Device,
     queue: VecDeque<Queued>,
 }
@@ -39,16 +37,27 @@ struct Queued {
 }
 
 impl CpuRenderer {
-    /// `None` uses a thread for each core.
+    /// `None` shares rayon's global pool, which has a thread for each core unless the host chose otherwise.
     pub fn new(threads: Option<usize>) -> Result<Self> {
-        let pool = ThreadPoolBuilder::new()
-            .num_threads(threads.unwrap_or(0))
-            .stack_size(WORKER_STACK_BYTES)
-            .build()
+        let pool = threads
+            .map(|count| ThreadPoolBuilder::new().num_threads(count).stack_size(DEEP_STACK_BYTES).build())
+            .transpose()
             .map_err(|cause| Diagnostic::error("threads", format!("cannot start threads: {cause}")))?;
         let kernels = KernelCache::new(Backend::chosen()?);
         let device = Device { images: Images::default(), kernels, copier: Copier::default(), timings: Vec::new() };
         Ok(Self { pool, device, queue: VecDeque::new() })
+    }
+
+    /// Runs steps as [`submit`](Renderer::submit) does, and shows `watcher` what is shaded.
+    pub fn watch(&mut self, steps: &[Step], watcher: &dyn Watcher) -> Result<()> {
+        self.run(steps, None, Some(watcher))
+    }
+
+    fn run(&mut self, steps: &[Step], read: Option<&Target>, watcher: Option<&dyn Watcher>) -> Result<()> {
+        for waiting in self.queue.iter_mut().filter(|waiting| waiting.saved.is_none()) {
+            waiting.saved = Some(interleaved(self.device.images.storage(&waiting.target)?));
+        }
+        install(self.pool.as_ref(), || self.device.run(steps, read, watcher))
     }
 
     /// Runs a vertex `program` with the mesh, uniforms and textures of `draw`. Returns the bits of every
@@ -56,13 +65,13 @@ impl CpuRenderer {
     pub fn run_vertices(&mut self, program: &Program, draw: &Draw) -> Result<Vec<u32>> {
         let Geometry::Mesh { mesh, instances } = &draw.geometry else { return Ok(Vec::new()) };
         let Device { images, kernels, .. } = &mut self.device;
-        self.pool.install(|| {
+        install(self.pool.as_ref(), || {
             draw.textures.iter().try_for_each(|binding| images.prepare(binding))?;
             let kinds: Vec<_> = draw.textures.iter().map(TextureKind::of).collect();
             let program = kernels::without_samples(program, &kinds, program.outputs.len());
             let stage = Stage::of(program, kernels.backend)?;
             let buffers = images.buffers(&draw.textures);
-            let copies = Copies { mesh, instances, range: 0..instances.count as usize };
+            let copies = Copies::all(mesh, instances);
             vertices::shade(&stage, &stage.kernel.bind(&draw.uniforms, &buffers), &copies)
         })
     }
@@ -70,16 +79,13 @@ impl CpuRenderer {
 
 impl Renderer for CpuRenderer {
     fn describe(&self) -> String {
-        let threads = self.pool.current_num_threads();
+        let threads = install(self.pool.as_ref(), rayon::current_num_threads);
         let plural = if threads == 1 { "" } else { "s" };
         format!("CPU, {threads} thread{plural}, {}", self.device.kernels.backend)
     }
 
     fn submit(&mut self, steps: &[Step], read: Option<&Target>) -> Result<()> {
-        for waiting in self.queue.iter_mut().filter(|waiting| waiting.saved.is_none()) {
-            waiting.saved = Some(interleaved(self.device.images.storage(&waiting.target)?));
-        }
-        self.pool.install(|| self.device.run(steps, read))?;
+        self.run(steps, read, None)?;
         self.queue.extend(read.map(|target| Queued { target: target.clone(), saved: None }));
         Ok(())
     }
@@ -102,6 +108,14 @@ impl Renderer for CpuRenderer {
     }
 }
 
+/// Runs `work` on one of the pool's threads, which saves waking the caller between passes.
+fn install<T: Send>(pool: Option<&ThreadPool>, work: impl FnOnce() -> T + Send) -> T {
+    match pool {
+        Some(pool) => pool.install(work),
+        None => rayon::scope(|_| work()),
+    }
+}
+
 fn picture_words(storage: &Storage) -> usize {
     let [width, height] = storage.shape.size.map(|side| side as usize);
     width * height * storage.shape.format.texel_bytes() / 4
@@ -118,13 +132,13 @@ fn interleaved(storage: &Storage) -> Vec<u32> {
 }
 
 impl Device {
-    fn run(&mut self, steps: &[Step], read: Option<&Target>) -> Result<()> {
+    fn run(&mut self, steps: &[Step], read: Option<&Target>, watcher: Option<&dyn Watcher>) -> Result<()> {
         self.images.sweep();
         let passes = steps.iter().filter_map(|step| if let Step::Pass(pass) = step { Some(pass) } else { None });
-        self.timed("compile kernels", |device| device.kernels.prepare(passes))?;
+        self.timed("compile kernels", |device| device.kernels.prepare(passes, watcher.is_some()))?;
         for step in steps {
             match step {
-                Step::Pass(pass) => self.timed(pass.label, |device| device.run_pass(pass))?,
+                Step::Pass(pass) => self.timed(pass.label, |device| device.run_pass(pass, watcher))?,
                 Step::Copy { from, to } => self.timed("copy", |Self { copier, images, kernels, .. }| {
                     copier.copy(from, to, images, kernels.backend)
                 })?,
@@ -144,18 +158,18 @@ impl Device {
         Ok(())
     }
 
-    fn run_pass(&mut self, pass: &Pass) -> Result<()> {
+    fn run_pass(&mut self, pass: &Pass, watcher: Option<&dyn Watcher>) -> Result<()> {
         let Self { images, kernels, .. } = self;
         pass.draws.iter().flat_map(|draw| &draw.textures).try_for_each(|binding| images.prepare(binding))?;
         with_storage(images, pass.color.as_ref(), |color, images| {
             with_storage(images, pass.depth.as_ref(), |depth, images| {
                 let mut color = bands(color, pass.color.as_ref(), pass.clear_color);
                 let mut depth = bands(depth, pass.depth.as_ref(), pass.clear_depth.map(|depth| [depth; 4]));
-                let draws: Vec<_> = pass.draws.iter().map(|draw| (draw, kernels.get(pass, draw))).collect();
+                let draws: Vec<_> = pass.draws.iter().map(|draw| (draw, kernels.get(pass, draw, watcher.is_some()))).collect();
                 let is_raster = |(_, kernels): &(_, &Kernels)| matches!(kernels, Kernels::Raster { .. });
                 draws.chunk_by(|a, b| is_raster(a) && is_raster(b)).try_for_each(|group| match group[0] {
                     (draw, Kernels::Grid(stage)) => full_frame::draw(stage, draw, images, pass.size(), &mut color),
-                    _ => raster::draw(pass, group, images, &mut color, &mut depth),
+                    _ => raster::draw(pass, group, images, watcher, &mut color, &mut depth),
                 })
             })
         })

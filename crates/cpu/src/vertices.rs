@@ -17,7 +17,11 @@ pub(crate) struct Copies<'a> {
     pub range: Range<usize>,
 }
 
-impl Copies<'_> {
+impl<'a> Copies<'a> {
+    pub fn all(mesh: &'a Mesh, instances: &'a Instances) -> Self {
+        Self { mesh, instances, range: 0..instances.count as usize }
+    }
+
     pub fn vertex_count(&self) -> usize {
         self.mesh.vertex_count() * self.range.len()
     }

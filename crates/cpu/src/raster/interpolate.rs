@@ -16,10 +16,19 @@ type Quad = [f32; 4];
 const RIGHT: Quad = [0.0, 1.0, 0.0, 1.0];
 const DOWN: Quad = [0.0, 0.0, 1.0, 1.0];
 
-/// The values across one triangle.
-pub(super) struct Interpolator<'a> {
+/// What must be known of a triangle after its fragments are shaded.
+#[derive(Clone, Copy)]
+pub(super) struct Source {
+    /// The pixel that its planes are made about.
     pub origin: [i32; 2],
     pub depth: Plane,
+    /// Numbered among all the draw's instances.
+    pub vertices: [u32; 3],
+}
+
+/// The values across one triangle.
+pub(super) struct Interpolator<'a> {
+    pub source: Source,
     inverse_w: Plane,
     /// The shares of the second and third vertices, each over w.
     shares: [Plane; 2],
@@ -35,8 +44,7 @@ impl<'a> Interpolator<'a> {
     pub fn new(job: &'a Job<'_>, claim: &Claim) -> Self {
         let (corners, plane) = (claim.triangle.0, claim.triangle.planes(claim.origin));
         Self {
-            origin: claim.origin,
-            depth: claim.depth,
+            source: Source { origin: claim.origin, depth: claim.depth, vertices: claim.primitive.map(|vertex| vertex.wrapping_add(job.first_vertex())) },
             inverse_w: plane(corners.map(|corner| corner.inverse_w)),
             shares: [0, 1].map(|vertex| plane(corners.map(|corner| corner.shares[vertex] * corner.inverse_w))),
             is_front: claim.is_front,
@@ -47,7 +55,7 @@ impl<'a> Interpolator<'a> {
     /// Fills the batch, from quad `first` on, for as many quads as `shares` has, starting at `pixel`.
     pub fn fill(&self, fragment: &Fragment, batch: &mut Batch, first: usize, pixel: [i32; 2], shares: &mut [[Quad; 2]]) {
         let count = shares.len();
-        let [right, down] = [0, 1].map(|axis| (pixel[axis] - self.origin[axis]) as f32);
+        let [right, down] = [0, 1].map(|axis| (pixel[axis] - self.source.origin[axis]) as f32);
         let walk = |plane: &Plane| Walk::new(plane, right, down);
         for &(slot, input) in &fragment.built_ins {
             let quads = quads_of(batch, slot, first, count);
@@ -55,7 +63,7 @@ impl<'a> Interpolator<'a> {
                 FragmentInput::X => Walk::new(&Plane { value: 0.5, slope: [1.0, 0.0] }, pixel[0] as f32, 0.0).fill(quads),
                 FragmentInput::Y => quads.fill(DOWN.map(|down| pixel[1] as f32 + down + 0.5)),
                 FragmentInput::Depth => {
-                    walk(&self.depth).fill(quads);
+                    walk(&self.source.depth).fill(quads);
                     quads.as_flattened_mut().iter_mut().for_each(|depth| *depth = depth.clamp(0.0, 1.0));
                 }
                 FragmentInput::InverseW => walk(&self.inverse_w).fill(quads),

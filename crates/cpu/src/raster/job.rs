@@ -10,6 +10,7 @@ use shadeloom_source::Result;
 use super::clip::{Corner, Polygon, Projected, SUBPIXELS, Viewport, Visibility};
 use super::depth::Tests;
 use super::triangle::{Area, SamplePosition, Triangle, sample_positions};
+use crate::Listener;
 use crate::kernels::{self, Fragment, Kernels, Stage};
 use crate::storage::BAND_ROWS;
 use crate::vertices::{self, Copies};
@@ -17,11 +18,15 @@ use crate::vertices::{self, Copies};
 /// Primitives that one task sorts.
 const BIN_SIZE: usize = 2048;
 
+/// The triangle of a full-frame draw.
+const OVER_THE_VIEWPORT: [[f32; 4]; 3] = [[-1.0, -1.0, 0.0, 1.0], [3.0, -1.0, 0.0, 1.0], [-1.0, 3.0, 0.0, 1.0]];
+
 /// A draw with its kernels bound.
 pub(super) struct Prepared<'a> {
     pub draw: &'a Draw,
     vertex: Option<(&'a Stage<Kernel>, Bound<'a>)>,
     pub fragment: Option<(&'a Fragment, Bound<'a>)>,
+    pub listener: Option<Listener<'a>>,
     pub tests: Tests,
     pub samples: &'static [SamplePosition],
     viewport: Viewport,
@@ -56,7 +61,7 @@ struct Bin {
 
 impl<'a> Prepared<'a> {
     /// `None` if the draw can touch no pixel.
-    pub fn new(pass: &Pass, draw: &'a Draw, kernels: &'a Kernels, buffers: &'a [&'a [u32]]) -> Option<Self> {
+    pub fn new(pass: &Pass, draw: &'a Draw, kernels: &'a Kernels, buffers: &'a [&'a [u32]], listener: Option<Listener<'a>>) -> Option<Self> {
         let Kernels::Raster { vertex, fragment } = kernels else { return None };
         let [width, height] = pass.size();
         let whole = Rect { x: 0, y: 0, width, height };
@@ -68,6 +73,7 @@ impl<'a> Prepared<'a> {
             draw,
             vertex: vertex.as_ref().map(|stage| (stage, bind(stage))),
             fragment: fragment.as_ref().map(|fragment| (fragment, bind(&fragment.stage))),
+            listener,
             tests: Tests::new(pass, &draw.state, fragment.as_ref()),
             samples: sample_positions(kernels::samples_of(pass)),
             viewport: Viewport::new(viewport, draw.state.depth_clamp),
@@ -101,8 +107,7 @@ impl<'a> Job<'a> {
     pub fn new(prepared: &'a Prepared<'a>, copies: Option<Copies<'a>>) -> Result<Self> {
         let (outputs, stride) = match (&prepared.vertex, &copies) {
             (Some((stage, bound)), Some(copies)) => (vertices::shade(stage, bound, copies)?, stage.program.outputs.len()),
-            // One triangle over the whole viewport.
-            _ => ([[-1.0, -1.0, 0.0, 1.0], [3.0, -1.0, 0.0, 1.0], [-1.0, 3.0, 0.0, 1.0f32]].concat().iter().map(|part| part.to_bits()).collect(), 4),
+            _ => (bytemuck::cast_slice(&OVER_THE_VIEWPORT).to_vec(), 4),
         };
         let project = |vertex: &[u32]| prepared.viewport.project(position_of(vertex));
         let projected = outputs.par_chunks_exact(stride).with_min_len(BIN_SIZE).map(project).collect();
@@ -116,6 +121,11 @@ impl<'a> Job<'a> {
     /// A vertex's clip position, then its varyings.
     pub fn outputs(&self, vertex: u32) -> &[u32] {
         &self.outputs[vertex as usize * self.stride..][..self.stride]
+    }
+
+    /// The number, among all the draw's instances, of its first vertex.
+    pub fn first_vertex(&self) -> u32 {
+        self.copies.as_ref().map_or(0, |copies| (copies.range.start * copies.mesh.vertex_count()) as u32)
     }
 
     /// In drawing order.

@@ -18,6 +18,7 @@ use crate::images::Images;
 use crate::kernels::Kernels;
 use crate::storage::Band;
 use crate::vertices::Copies;
+use crate::{Watched, Watcher};
 
 /// About how many shaded vertices and sorted primitives are held at once.
 const ROUND_SIZE: usize = 1 << 18;
@@ -27,13 +28,16 @@ pub(crate) fn draw<'b>(
     pass: &Pass,
     draws: &[(&Draw, &Kernels)],
     images: &Images,
+    watcher: Option<&dyn Watcher>,
     color: &mut [Band<'b>],
     depth: &mut [Band<'b>],
 ) -> Result<()> {
     let buffers: Vec<_> = draws.iter().map(|(draw, _)| images.buffers(&draw.textures)).collect();
-    let prepared: Vec<_> = (draws.iter().zip(&buffers))
-        .filter_map(|(&(draw, kernels), buffers)| Prepared::new(pass, draw, kernels, buffers))
-        .collect();
+    let mut prepared = Vec::new();
+    for (&(draw, kernels), buffers) in draws.iter().zip(&buffers) {
+        let listener = watcher.map_or(Ok(None), |watcher| watcher.begin(Watched { pass, draw, buffers }))?;
+        prepared.extend(Prepared::new(pass, draw, kernels, buffers, listener));
+    }
     let mut pieces = prepared.iter().flat_map(|draw| pieces(draw.draw).map(move |piece| (draw, piece))).peekable();
     while pieces.peek().is_some() {
         let (mut round, mut size) = (Vec::new(), 0);
@@ -61,7 +65,7 @@ fn cost_of_one(copies: &Copies<'_>) -> usize {
 /// A draw's instances, in groups that fit a round. A full-frame draw is one piece with no mesh.
 fn pieces(draw: &Draw) -> Box<dyn Iterator<Item = Option<Copies<'_>>> + '_> {
     let Geometry::Mesh { mesh, instances } = &draw.geometry else { return Box::new([None].into_iter()) };
-    let all = Copies { mesh, instances, range: 0..instances.count as usize };
+    let all = Copies::all(mesh, instances);
     let step = (ROUND_SIZE / cost_of_one(&all)).max(1);
     let piece = move |first: usize| Some(Copies { range: first..(first + step).min(all.range.end), ..all });
     Box::new((0..instances.count as usize).step_by(step).map(piece))

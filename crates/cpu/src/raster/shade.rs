@@ -2,15 +2,16 @@
 
 use std::ops::Range;
 
+use shadeloom_frame::FragmentInput;
 use shadeloom_lanes::{BATCH, Batch};
 use shadeloom_source::Result;
 
 use super::depth::{DepthRow, Test};
-use super::interpolate::{Interpolator, Shares};
+use super::interpolate::{Interpolator, Shares, Source};
 use super::job::Prepared;
-use super::triangle::Plane;
 use crate::kernels::Fragment;
 use crate::storage::Band;
+use crate::{Fragments, ShadedQuad};
 
 /// A byte for each pixel of a quad, with a bit for each sample.
 pub(super) type Coverage = u32;
@@ -23,8 +24,7 @@ struct Run {
     column: usize,
     row: usize,
     quads: Range<usize>,
-    origin: [i32; 2],
-    depth: Plane,
+    source: Source,
 }
 
 pub(super) struct Shader<'a, 'b> {
@@ -87,8 +87,7 @@ impl<'a, 'b> Shader<'a, 'b> {
             self.coverage[quads.clone()].copy_from_slice(now);
             let pixel = [2 * across as i32, (self.top + row) as i32];
             interpolator.fill(fragment, self.batch, first, pixel, &mut self.shares[..now.len()]);
-            let Interpolator { origin, depth, .. } = *interpolator;
-            self.runs.push(Run { column: 2 * across, row, quads, origin, depth });
+            self.runs.push(Run { column: 2 * across, row, quads, source: interpolator.source });
             (across, coverage) = (across + now.len(), later);
             if self.waiting() == QUADS {
                 self.flush()?;
@@ -116,9 +115,13 @@ impl<'a, 'b> Shader<'a, 'b> {
             }
         }
         bound.run(self.batch, lanes).map_err(|fault| fragment.stage.endless_loop(fault))?;
+        let covered = self.coverage;
         self.drop_rejected(fragment, lanes);
         if let Some(test) = &draw.tests.late {
             self.test_late(test, draw, fragment);
+        }
+        if let Some(listener) = &draw.listener {
+            listener(&self.fragments(draw, fragment, &covered))?;
         }
         if let Some(color) = self.color.as_mut().filter(|_| fragment.color_words > 0) {
             for (number, plane) in color.planes.iter_mut().enumerate() {
@@ -131,6 +134,23 @@ impl<'a, 'b> Shader<'a, 'b> {
         }
         self.runs.clear();
         Ok(())
+    }
+
+    fn fragments(&mut self, draw: &Prepared<'_>, fragment: &Fragment, covered: &[Coverage]) -> Fragments {
+        let lanes_of = |coverage: Coverage| (0..4).map(|lane| u8::from(coverage.to_le_bytes()[lane] != 0) << lane).sum();
+        let quad = |run: &Run, quad: usize| {
+            let [column, row] = run.pixel(4 * quad);
+            ShadedQuad {
+                pixel: [column as u32, (self.top + row) as u32],
+                vertices: run.source.vertices,
+                covered: lanes_of(covered[quad]),
+                landed: lanes_of(self.coverage[quad]),
+            }
+        };
+        let quads: Vec<_> = self.runs.iter().flat_map(|run| run.quads.clone().map(|number| quad(run, number))).collect();
+        let slots = 0..FragmentInput::Varying(draw.draw.pipeline.varyings.len() as u32).slot();
+        let inputs = slots.map(|slot| self.batch.input(slot)[..4 * quads.len()].to_vec()).collect();
+        Fragments { quads, inputs, is_opaque: fragment.first_destination.is_none() && draw.samples.len() == 1 }
     }
 
     /// Uncovers what was discarded, and the samples that alpha does not reach.
@@ -153,7 +173,7 @@ impl<'a, 'b> Shader<'a, 'b> {
         let chosen = fragment.depth.map(|output| self.batch.output(output));
         for run in &self.runs {
             for (sample, &position) in draw.samples.iter().enumerate() {
-                let rows = [0, 1].map(|down| DepthRow::new(&run.depth, run.origin, self.top + run.row + down, position));
+                let rows = [0, 1].map(|down| DepthRow::new(&run.source.depth, run.source.origin, self.top + run.row + down, position));
                 for lane in 4 * run.quads.start..4 * run.quads.end {
                     let (coverage, bit) = (&mut self.coverage[lane / 4], 1 << (8 * (lane % 4) + sample));
                     if *coverage & bit == 0 {

@@ -12,7 +12,7 @@ pub(crate) use cube::beyond_edge;
 pub(crate) use layout::Layout;
 use rustc_hash::FxHashMap;
 use shadeloom_frame::{Binding, Filter, Format, Image, Sampler, Wrap};
-use shadeloom_ir::{Builder, Dimension, Int, Memory, Op, Rewriter, Rule, Type, Value};
+use shadeloom_ir::{Builder, Dimension, Int, Memory, Op, Rewriter, Rule, Site, Type, Value};
 
 /// A texture's header, then a plane for each word that a texel can have.
 pub(crate) const BUFFERS_PER_TEXTURE: usize = 5;
@@ -74,6 +74,8 @@ impl Rule for Sampling<'_> {
         match &rewriter.source[value].op {
             op @ Op::Sample(_) => {
                 let Op::Sample(sample) = rewriter.translate(op) else { return None };
+                // A debugger must not blame the user's line for the sampler's own arithmetic.
+                builder.set_site(Site::default());
                 let color = texture(sample.slot, sample.dimension).sample(&sample).values();
                 self.colors.insert(value, color);
                 Some(color[0])
