@@ -21,7 +21,13 @@ pub(crate) struct Copier {
 }
 
 impl Copier {
-    pub fn copy(&mut self, from: &Attachment, to: &Attachment, images: &mut Images, backend: Backend) -> Result<()> {
+    pub fn copy(
+        &mut self,
+        from: &Attachment,
+        to: &Attachment,
+        images: &mut Images,
+        backend: Backend,
+    ) -> Result<()> {
         let shape = *from.target.shape();
         if from.target.id() == to.target.id() {
             let between = Attachment::from(&Target::with_shape(shape));
@@ -40,7 +46,10 @@ impl Copier {
                 if let Some(resolver) = resolver {
                     return resolve(resolver, &from, &mut to);
                 }
-                to.planes.iter_mut().zip(from.planes.iter().cycle()).for_each(|(to, from)| to.copy_from_slice(from));
+                to.planes
+                    .iter_mut()
+                    .zip(from.planes.iter().cycle())
+                    .for_each(|(to, from)| to.copy_from_slice(from));
                 Ok(())
             })
         })
@@ -58,7 +67,8 @@ impl Copier {
 fn mean_of_samples(format: Format, samples: u32) -> Program {
     let b = Builder::default();
     let words = words_in(format);
-    let planes: Vec<_> = (0..words as u32 * samples).map(|slot| Int::new(&b, b.input(slot, Type::Int))).collect();
+    let planes: Vec<_> =
+        (0..words as u32 * samples).map(|slot| Int::new(&b, b.input(slot, Type::Int))).collect();
     let first = pixel::unpack(format, &planes);
     let sum = planes.chunks(words).skip(1).fold(first, |sum, sample| sum + pixel::unpack(format, sample));
     let outputs: Vec<_> = pixel::pack(format, sum / samples as f32).iter().map(|word| word.value).collect();

@@ -36,7 +36,7 @@ pub(crate) fn draw(
     let bound = stage.kernel.bind(&draw.uniforms, &buffers, width, height);
     thread_local!(static SCRATCH: std::cell::RefCell<Scratch> = std::cell::RefCell::default());
     tasks.par_iter_mut().with_max_len(1).enumerate().try_for_each(|(number, planes)| {
-        let run = |scratch: &mut Scratch| bound.run(scratch, (number * TASK_ROWS) as u32, planes);
+        let run = |scratch: &mut Scratch| bound.run(scratch, (number * TASK_ROWS) as u32, 0..width, planes);
         SCRATCH.with_borrow_mut(run).map_err(|fault| stage.endless_loop(fault))
     })
 }

@@ -84,7 +84,8 @@ impl Images {
             Image::Target(target) => {
                 let Held { storage, bordered, .. } = self.held(target)?;
                 storage.settle();
-                let is_current = bordered.get(&border).is_some_and(|(version, _)| *version == storage.version);
+                let is_current =
+                    bordered.get(&border).is_some_and(|(version, _)| *version == storage.version);
                 if border != Border::None && !is_current {
                     let texels = Texels::bordered(&storage.layout, storage.planes(), border);
                     bordered.insert(border, (storage.version, texels));
@@ -152,7 +153,12 @@ impl Texels {
     }
 }
 
-fn add_bordered_level(plane: &mut Vec<u32>, level: &[u32], [width, height, layers]: [usize; 3], border: Border) {
+fn add_bordered_level(
+    plane: &mut Vec<u32>,
+    level: &[u32],
+    [width, height, layers]: [usize; 3],
+    border: Border,
+) {
     let (columns, rows) = (width as isize, height as isize);
     for layer in 0..layers {
         let outside = |x: isize, y: isize| {

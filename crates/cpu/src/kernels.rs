@@ -36,7 +36,10 @@ struct Key {
 pub(crate) enum Kernels {
     /// For a draw that covers every pixel with no test.
     Grid(Stage<GridKernel>),
-    Raster { vertex: Option<Stage<Kernel>>, fragment: Option<Fragment> },
+    Raster {
+        vertex: Option<Stage<Kernel>>,
+        fragment: Option<Fragment>,
+    },
 }
 
 pub(crate) struct Stage<K> {
@@ -75,14 +78,23 @@ impl Key {
         });
         let samples = samples_of(pass);
         let [width, height] = pass.size();
-        let is_whole = |area: Option<Rect>| area.is_none_or(|area| area == Rect { x: 0, y: 0, width, height });
+        let is_whole =
+            |area: Option<Rect>| area.is_none_or(|area| area == Rect { x: 0, y: 0, width, height });
         let is_grid = (matches!(draw.geometry, Geometry::FullFrame) && !is_watched)
             && (merger.is_some() && samples == 1 && !state.alpha_to_coverage)
             && (is_whole(draw.viewport) && is_whole(draw.scissor))
             && (pass.depth.is_none() || !crate::raster::uses_depth(state));
         let textures = draw.textures.iter().map(TextureKind::of).collect();
         let alpha_to_coverage = state.alpha_to_coverage;
-        Self { pipeline: draw.pipeline.id(), textures, merger, samples, alpha_to_coverage, is_grid, is_watched }
+        Self {
+            pipeline: draw.pipeline.id(),
+            textures,
+            merger,
+            samples,
+            alpha_to_coverage,
+            is_grid,
+            is_watched,
+        }
     }
 }
 
@@ -104,7 +116,9 @@ impl KernelCache {
     pub fn prepare<'a>(&mut self, passes: impl Iterator<Item = &'a Pass>, is_watched: bool) -> Result<()> {
         self.known.retain(|_, (pipeline, _)| pipeline.strong_count() > 0);
         let missing: FxHashMap<_, _> = passes
-            .flat_map(|pass| pass.draws.iter().map(move |draw| (Key::of(pass, draw, is_watched), &draw.pipeline)))
+            .flat_map(|pass| {
+                pass.draws.iter().map(move |draw| (Key::of(pass, draw, is_watched), &draw.pipeline))
+            })
             .filter(|(key, _)| !self.known.contains_key(key))
             .collect();
         let compiled = Vec::from_iter(missing).into_par_iter().with_max_len(1).map(|(key, pipeline)| {
@@ -161,8 +175,10 @@ fn compile(pipeline: &Pipeline, key: &Key, backend: Backend) -> Result<Kernels> 
         let program = grid_program(&pipeline.fragment, &key.textures, merger);
         return Ok(Kernels::Grid(Stage::new(program, |program| GridKernel::new(program, backend))?));
     }
-    let is_shaded =
-        key.merger.is_some() || key.alpha_to_coverage || pipeline.writes_depth() || pipeline.fragment.discards();
+    let is_shaded = key.merger.is_some()
+        || key.alpha_to_coverage
+        || pipeline.writes_depth()
+        || pipeline.fragment.discards();
     let vertex = |source: &Program| {
         let outputs = if is_shaded { source.outputs.len() } else { 4 };
         Stage::of(without_samples(source, &key.textures, outputs), backend)
@@ -237,7 +253,11 @@ fn compile_fragment(pipeline: &Pipeline, key: &Key, backend: Backend) -> Result<
         inputs().filter_map(of_kind).collect()
     });
     Ok(Fragment {
-        first_destination: stage.inputs.iter().any(|&slot| slot >= first_destination).then_some(first_destination),
+        first_destination: stage
+            .inputs
+            .iter()
+            .any(|&slot| slot >= first_destination)
+            .then_some(first_destination),
         color_words,
         depth,
         coverage,

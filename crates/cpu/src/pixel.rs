@@ -47,7 +47,8 @@ pub(crate) fn pack<'b>(format: Format, color: Color<'b>) -> Vec<Int<'b>> {
             vec![(red & 0xff) | (green << 8) | (blue << 16) | (alpha << 24)]
         }
         Format::Rgba16Float => {
-            let halves = color.values().map(|value| Int::new(b, b.unary(UnaryOp::FloatToHalfTruncated, value)));
+            let halves =
+                color.values().map(|value| Int::new(b, b.unary(UnaryOp::FloatToHalfTruncated, value)));
             halves.chunks(2).map(|pair| pair[0] | (pair[1] << 16)).collect()
         }
         Format::Rgba32Float => color.0.map(Float::to_bits).to_vec(),

@@ -44,7 +44,8 @@ impl CpuRenderer {
             .transpose()
             .map_err(|cause| Diagnostic::error("threads", format!("cannot start threads: {cause}")))?;
         let kernels = KernelCache::new(Backend::chosen()?);
-        let device = Device { images: Images::default(), kernels, copier: Copier::default(), timings: Vec::new() };
+        let device =
+            Device { images: Images::default(), kernels, copier: Copier::default(), timings: Vec::new() };
         Ok(Self { pool, device, queue: VecDeque::new() })
     }
 
@@ -134,14 +135,16 @@ fn interleaved(storage: &Storage) -> Vec<u32> {
 impl Device {
     fn run(&mut self, steps: &[Step], read: Option<&Target>, watcher: Option<&dyn Watcher>) -> Result<()> {
         self.images.sweep();
-        let passes = steps.iter().filter_map(|step| if let Step::Pass(pass) = step { Some(pass) } else { None });
+        let passes =
+            steps.iter().filter_map(|step| if let Step::Pass(pass) = step { Some(pass) } else { None });
         self.timed("compile kernels", |device| device.kernels.prepare(passes, watcher.is_some()))?;
         for step in steps {
             match step {
                 Step::Pass(pass) => self.timed(pass.label, |device| device.run_pass(pass, watcher))?,
-                Step::Copy { from, to } => self.timed("copy", |Self { copier, images, kernels, .. }| {
-                    copier.copy(from, to, images, kernels.backend)
-                })?,
+                Step::Copy { from, to } => self
+                    .timed("copy", |Self { copier, images, kernels, .. }| {
+                        copier.copy(from, to, images, kernels.backend)
+                    })?,
             }
         }
         read.map_or(Ok(()), |target| self.images.storage(target).map(Storage::settle))
@@ -165,10 +168,16 @@ impl Device {
             with_storage(images, pass.depth.as_ref(), |depth, images| {
                 let mut color = bands(color, pass.color.as_ref(), pass.clear_color);
                 let mut depth = bands(depth, pass.depth.as_ref(), pass.clear_depth.map(|depth| [depth; 4]));
-                let draws: Vec<_> = pass.draws.iter().map(|draw| (draw, kernels.get(pass, draw, watcher.is_some()))).collect();
+                let draws: Vec<_> = pass
+                    .draws
+                    .iter()
+                    .map(|draw| (draw, kernels.get(pass, draw, watcher.is_some())))
+                    .collect();
                 let is_raster = |(_, kernels): &(_, &Kernels)| matches!(kernels, Kernels::Raster { .. });
                 draws.chunk_by(|a, b| is_raster(a) && is_raster(b)).try_for_each(|group| match group[0] {
-                    (draw, Kernels::Grid(stage)) => full_frame::draw(stage, draw, images, pass.size(), &mut color),
+                    (draw, Kernels::Grid(stage)) => {
+                        full_frame::draw(stage, draw, images, pass.size(), &mut color)
+                    }
                     _ => raster::draw(pass, group, images, watcher, &mut color, &mut depth),
                 })
             })

@@ -39,7 +39,9 @@ impl<'a> Copies<'a> {
 
     fn read_instance(&self, input: VertexInput, instance: usize, first: usize, words: &mut [u32]) {
         match input {
-            VertexInput::VertexIndex => words.iter_mut().zip(first as u32..).for_each(|(word, index)| *word = index),
+            VertexInput::VertexIndex => {
+                words.iter_mut().zip(first as u32..).for_each(|(word, index)| *word = index)
+            }
             VertexInput::InstanceIndex => words.fill(instance as u32),
             VertexInput::Instance(place) => {
                 let stride = self.instances.data.len() / self.instances.count as usize;
@@ -51,7 +53,10 @@ impl<'a> Copies<'a> {
                 match self.mesh.stream(attribute).filter(|stream| component < stream.width) {
                     Some(stream) => {
                         let vertices = stream.data[first * stream.width..].chunks_exact(stream.width);
-                        words.iter_mut().zip(vertices).for_each(|(word, vertex)| *word = vertex[component].to_bits());
+                        words
+                            .iter_mut()
+                            .zip(vertices)
+                            .for_each(|(word, vertex)| *word = vertex[component].to_bits());
                     }
                     None => words.fill(self.mesh.get(attribute, first)[component].to_bits()),
                 }
@@ -74,7 +79,10 @@ pub(crate) fn shade(stage: &Stage<Kernel>, bound: &Bound<'_>, copies: &Copies<'_
             bound.run(batch, count).map_err(|fault| stage.endless_loop(fault))?;
             for output in 0..stride {
                 let words = batch.output(output);
-                vertices.chunks_exact_mut(stride).zip(words).for_each(|(vertex, &word)| vertex[output] = word);
+                vertices
+                    .chunks_exact_mut(stride)
+                    .zip(words)
+                    .for_each(|(vertex, &word)| vertex[output] = word);
             }
             Result::<()>::Ok(())
         })

@@ -21,7 +21,10 @@ impl fmt::Display for Run {
             _ => writeln!(f, "{}, between vertices {}", self.subject, numbers.join(", "))?,
         }
         for (place, input) in self.inputs.iter().enumerate() {
-            if !self.inputs[..place].iter().any(|earlier| (&earlier.name, &earlier.value) == (&input.name, &input.value)) {
+            if !self.inputs[..place]
+                .iter()
+                .any(|earlier| (&earlier.name, &earlier.value) == (&input.name, &input.value))
+            {
                 writeln!(f, "  given {input}")?;
             }
         }
@@ -64,7 +67,9 @@ fn write_file(f: &mut fmt::Formatter<'_>, lines: &Lines<'_>) -> fmt::Result {
         };
         match previous.replace(number) {
             Some(previous) if number - previous <= CONTEXT + 1 => {
-                (previous + 1..number).try_for_each(|line| writeln!(f, "{}", format!("{line:>5} | {}", text(line)).trim_end()))?;
+                (previous + 1..number).try_for_each(|line| {
+                    writeln!(f, "{}", format!("{line:>5} | {}", text(line)).trim_end())
+                })?;
             }
             Some(_) => writeln!(f, "  ...")?,
             None => {}

@@ -96,11 +96,15 @@ impl Invocation {
 
     pub fn of_vertex(draw: &Watched<'_>, program: &Program, vertex: usize) -> Self {
         let inputs = vertex_inputs(draw, program, vertex, 1);
-        Self { inputs: inputs.iter().map(|words| [words.first().copied().unwrap_or(0); 4]).collect(), lane: 0 }
+        Self {
+            inputs: inputs.iter().map(|words| [words.first().copied().unwrap_or(0); 4]).collect(),
+            lane: 0,
+        }
     }
 
     pub fn observe(&self, draw: &Watched<'_>, program: &Program, observer: &mut dyn Observer) -> Result<()> {
-        let bindings = Bindings { inputs: &self.inputs, uniforms: &draw.draw.uniforms, buffers: draw.buffers };
+        let bindings =
+            Bindings { inputs: &self.inputs, uniforms: &draw.draw.uniforms, buffers: draw.buffers };
         evaluate(program, bindings, observer).map_err(|fault| program.endless_loop(fault.0))?;
         Ok(())
     }
@@ -109,14 +113,20 @@ impl Invocation {
         let mut recorder = Recorder { program, lane: self.lane, recorded: Vec::new() };
         self.observe(draw, program, &mut recorder)?;
         ASSIGNMENTS.check(recorder.recorded.len())?;
-        let (inputs, assignments) = recorder.recorded.into_iter().partition(|found| found.function.is_empty());
+        let (inputs, assignments) =
+            recorder.recorded.into_iter().partition(|found| found.function.is_empty());
         let subject = draw.draw.subject.as_ref().map(|subject| subject.name.clone()).unwrap_or_default();
         Ok(Run { subject, vertices, inputs, assignments, discarded: false })
     }
 }
 
 /// By slot, what `program` reads for `count` vertices from `first` on. Other slots are empty.
-pub(crate) fn vertex_inputs(draw: &Watched<'_>, program: &Program, first: usize, count: usize) -> Vec<Vec<u32>> {
+pub(crate) fn vertex_inputs(
+    draw: &Watched<'_>,
+    program: &Program,
+    first: usize,
+    count: usize,
+) -> Vec<Vec<u32>> {
     let mut inputs = vec![Vec::new(); program.inputs().map(|(slot, _)| slot as usize + 1).max().unwrap_or(0)];
     for (slot, _) in program.inputs() {
         inputs[slot as usize].resize(count, 0);
@@ -147,7 +157,8 @@ impl Observer for Recorder<'_> {
         if is_declaration(self.program, trace) {
             return;
         }
-        let (function, name, type_name) = (trace.function.clone(), trace.name.clone(), trace.shape.type_name.clone());
+        let (function, name, type_name) =
+            (trace.function.clone(), trace.name.clone(), trace.shape.type_name.clone());
         self.recorded.push(Assignment { location, function, name, type_name, value });
     }
 }
@@ -155,5 +166,8 @@ impl Observer for Recorder<'_> {
 /// Whether a trace only brings an unset variable into being.
 pub(crate) fn is_declaration(program: &Program, trace: &Trace) -> bool {
     let line = |site| program.location(site).map(Location::line);
-    trace.values.iter().all(|&value| program[value].op == Op::Unset && line(program[value].site) == line(trace.site))
+    trace
+        .values
+        .iter()
+        .all(|&value| program[value].op == Op::Unset && line(program[value].site) == line(trace.site))
 }

@@ -16,7 +16,9 @@ pub fn trace_pixel(renderer: &mut CpuRenderer, frame: &Frame, pixel: [u32; 2]) -
     let [width, height] = frame.picture.shape().size;
     if pixel[0] >= width || pixel[1] >= height {
         let message = format!("there is no pixel {},{} in a picture of {width}x{height}", pixel[0], pixel[1]);
-        return Err(Diagnostic::error("bad-option", message).with_help("pixels count from 0,0 at the top left").into());
+        return Err(Diagnostic::error("bad-option", message)
+            .with_help("pixels count from 0,0 at the top left")
+            .into());
     }
     let watcher = PixelWatcher { pixel, runs: Mutex::default() };
     renderer.watch(&frame.steps, &watcher)?;
@@ -79,7 +81,9 @@ struct VertexWatcher {
 
 impl Watcher for VertexWatcher {
     fn begin<'a>(&'a self, draw: Watched<'a>) -> Result<Option<Listener<'a>>> {
-        let (Some(_), Some(program)) = (&draw.draw.subject, &draw.draw.pipeline.vertex) else { return Ok(None) };
+        let (Some(_), Some(program)) = (&draw.draw.subject, &draw.draw.pipeline.vertex) else {
+            return Ok(None);
+        };
         self.most.fetch_max(draw.vertex_count(), Ordering::Relaxed);
         if (self.vertex as usize) < draw.vertex_count() {
             let program = draw.runnable(program);

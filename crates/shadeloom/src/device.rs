@@ -1,5 +1,5 @@
 use shadeloom_frame::Renderer;
-use shadeloom_source::{Diagnostic, Result};
+use shadeloom_source::Result;
 
 /// Where pictures are drawn.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
@@ -23,8 +23,8 @@ impl Device {
     }
 }
 
-fn open_cpu(_threads: Option<usize>) -> Result<Box<dyn Renderer>> {
-    Err(Diagnostic::error("no-device", "there is no CPU renderer yet").into())
+fn open_cpu(threads: Option<usize>) -> Result<Box<dyn Renderer>> {
+    Ok(Box::new(shadeloom_cpu::CpuRenderer::new(threads)?))
 }
 
 #[cfg(feature = "gpu")]

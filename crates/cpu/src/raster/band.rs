@@ -99,8 +99,8 @@ impl Painter<'_, '_> {
     fn paint(&mut self, band: usize) -> Result<()> {
         for (number, job) in self.jobs.iter().enumerate() {
             let fragment = job.prepared.fragment.as_ref().map(|(fragment, _)| fragment);
-            let is_opaque =
-                fragment.is_some_and(|fragment| fragment.first_destination.is_none() && !fragment.decides_coverage());
+            let is_opaque = fragment
+                .is_some_and(|fragment| fragment.first_destination.is_none() && !fragment.decides_coverage());
             let within = overlap(&job.prepared.scissor, &self.area);
             let mut outcome = Ok(());
             for &primitive in job.primitives_in(band) {
@@ -120,7 +120,14 @@ impl Painter<'_, '_> {
         self.shader.flush()
     }
 
-    fn claim(&mut self, job: usize, primitive: Primitive, triangle: &Triangle, is_front: bool, within: &Area) {
+    fn claim(
+        &mut self,
+        job: usize,
+        primitive: Primitive,
+        triangle: &Triangle,
+        is_front: bool,
+        within: &Area,
+    ) {
         let prepared = self.jobs[job].prepared;
         let in_view = prepared.bounds(triangle, &prepared.view);
         let area = overlap(&in_view, within);
@@ -136,7 +143,9 @@ impl Painter<'_, '_> {
         let mut reached = [const { 0..0 }; BAND_ROWS / 2];
         for (sample, &position) in prepared.samples.iter().enumerate() {
             let spans = triangle.spans(&area, position);
-            for (row, columns) in rows.clone().map(|row| (row, spans.get(row))).filter(|span| !span.1.is_empty()) {
+            for (row, columns) in
+                rows.clone().map(|row| (row, spans.get(row))).filter(|span| !span.1.is_empty())
+            {
                 let owners = &mut self.work.owners[(sample * BAND_ROWS + row) * self.stride..][..self.stride];
                 let any = if let (Some(test), Some(band)) = (&prepared.tests.early, &mut self.shader.depth) {
                     let depths = DepthRow::new(&depth, origin, top + row, position);
@@ -160,7 +169,16 @@ impl Painter<'_, '_> {
         }
         let strips = first..self.work.strips.len();
         if !strips.is_empty() {
-            self.work.claims.push(Claim { job, owner, strips, primitive, triangle: *triangle, is_front, origin, depth });
+            self.work.claims.push(Claim {
+                job,
+                owner,
+                strips,
+                primitive,
+                triangle: *triangle,
+                is_front,
+                origin,
+                depth,
+            });
         }
     }
 
@@ -175,7 +193,8 @@ impl Painter<'_, '_> {
                 coverage.resize(strip.quads.len(), 0);
                 for sample in 0..job.prepared.samples.len() {
                     let rows = &owners[(sample * BAND_ROWS + strip.row) * self.stride..];
-                    let [upper, lower] = [0, self.stride].map(|start| &rows[start..].as_chunks().0[strip.quads.clone()]);
+                    let [upper, lower] =
+                        [0, self.stride].map(|start| &rows[start..].as_chunks().0[strip.quads.clone()]);
                     add_coverage(coverage, upper, lower, claim.owner, sample);
                 }
                 let mut first = strip.quads.start;
@@ -193,7 +212,13 @@ impl Painter<'_, '_> {
     }
 }
 
-fn add_coverage(coverage: &mut [Coverage], upper: &[[u32; 2]], lower: &[[u32; 2]], owner: u32, sample: usize) {
+fn add_coverage(
+    coverage: &mut [Coverage],
+    upper: &[[u32; 2]],
+    lower: &[[u32; 2]],
+    owner: u32,
+    sample: usize,
+) {
     for ((quad, upper), lower) in coverage.iter_mut().zip(upper).zip(lower) {
         let owns = |found: u32, lane: u32| if found == owner { 1 << (8 * lane) } else { 0 };
         *quad |= (owns(upper[0], 0) | owns(upper[1], 1) | owns(lower[0], 2) | owns(lower[1], 3)) << sample;

@@ -86,7 +86,8 @@ impl Viewport {
     }
 
     pub fn project(&self, clip: [f32; 4]) -> Projected {
-        let beyond = distances(clip).iter().rev().fold(0, |bits, &distance| bits << 1 | u16::from(distance < 0.0));
+        let beyond =
+            distances(clip).iter().rev().fold(0, |bits, &distance| bits << 1 | u16::from(distance < 0.0));
         let is_finite = clip.iter().all(|part| part.is_finite());
         let inverse_w = 1.0 / clip[3];
         let [x, y] = [0, 1].map(|axis| self.snap(clip[axis] * inverse_w, axis));
@@ -115,7 +116,9 @@ impl Viewport {
 
     /// What is left of a triangle, or of a line, inside the cutting planes.
     pub fn cut(&self, positions: &[[f32; 4]]) -> Polygon {
-        let point = |(&[x, y, z, w], [second, third]): (&[f32; 4], [f32; 2])| [x, y, z, w, second, third].map(f64::from);
+        let point = |(&[x, y, z, w], [second, third]): (&[f32; 4], [f32; 2])| {
+            [x, y, z, w, second, third].map(f64::from)
+        };
         let mut points: Vec<Point> = positions.iter().zip(SHARES).map(point).collect();
         // The first plane goes last: the others leave almost nothing for it, and it is the least exact.
         for plane in (0..CUTTING_PLANES).rev().filter(|plane| self.planes >> plane & 1 == 1) {

@@ -44,23 +44,37 @@ impl<'a> Interpolator<'a> {
     pub fn new(job: &'a Job<'_>, claim: &Claim) -> Self {
         let (corners, plane) = (claim.triangle.0, claim.triangle.planes(claim.origin));
         Self {
-            source: Source { origin: claim.origin, depth: claim.depth, vertices: claim.primitive.map(|vertex| vertex.wrapping_add(job.first_vertex())) },
+            source: Source {
+                origin: claim.origin,
+                depth: claim.depth,
+                vertices: claim.primitive.map(|vertex| vertex.wrapping_add(job.first_vertex())),
+            },
             inverse_w: plane(corners.map(|corner| corner.inverse_w)),
-            shares: [0, 1].map(|vertex| plane(corners.map(|corner| corner.shares[vertex] * corner.inverse_w))),
+            shares: [0, 1]
+                .map(|vertex| plane(corners.map(|corner| corner.shares[vertex] * corner.inverse_w))),
             is_front: claim.is_front,
             vertices: claim.primitive.map(|vertex| job.outputs(vertex)),
         }
     }
 
     /// Fills the batch, from quad `first` on, for as many quads as `shares` has, starting at `pixel`.
-    pub fn fill(&self, fragment: &Fragment, batch: &mut Batch, first: usize, pixel: [i32; 2], shares: &mut [[Quad; 2]]) {
+    pub fn fill(
+        &self,
+        fragment: &Fragment,
+        batch: &mut Batch,
+        first: usize,
+        pixel: [i32; 2],
+        shares: &mut [[Quad; 2]],
+    ) {
         let count = shares.len();
         let [right, down] = [0, 1].map(|axis| (pixel[axis] - self.source.origin[axis]) as f32);
         let walk = |plane: &Plane| Walk::new(plane, right, down);
         for &(slot, input) in &fragment.built_ins {
             let quads = quads_of(batch, slot, first, count);
             match input {
-                FragmentInput::X => Walk::new(&Plane { value: 0.5, slope: [1.0, 0.0] }, pixel[0] as f32, 0.0).fill(quads),
+                FragmentInput::X => {
+                    Walk::new(&Plane { value: 0.5, slope: [1.0, 0.0] }, pixel[0] as f32, 0.0).fill(quads)
+                }
                 FragmentInput::Y => quads.fill(DOWN.map(|down| pixel[1] as f32 + down + 0.5)),
                 FragmentInput::Depth => {
                     walk(&self.source.depth).fill(quads);
@@ -119,7 +133,11 @@ struct Walk {
 
 impl Walk {
     fn new(plane: &Plane, right: f32, down: f32) -> Self {
-        Self { on_rows: DOWN.map(|lane| plane.on_row(down + lane)), slope: plane.slope[0], right: RIGHT.map(|lane| right + lane) }
+        Self {
+            on_rows: DOWN.map(|lane| plane.on_row(down + lane)),
+            slope: plane.slope[0],
+            right: RIGHT.map(|lane| right + lane),
+        }
     }
 
     fn at(&self, quad: usize) -> Quad {

@@ -19,7 +19,8 @@ use crate::vertices::{self, Copies};
 const BIN_SIZE: usize = 2048;
 
 /// The triangle of a full-frame draw.
-const OVER_THE_VIEWPORT: [[f32; 4]; 3] = [[-1.0, -1.0, 0.0, 1.0], [3.0, -1.0, 0.0, 1.0], [-1.0, 3.0, 0.0, 1.0]];
+const OVER_THE_VIEWPORT: [[f32; 4]; 3] =
+    [[-1.0, -1.0, 0.0, 1.0], [3.0, -1.0, 0.0, 1.0], [-1.0, 3.0, 0.0, 1.0]];
 
 /// A draw with its kernels bound.
 pub(super) struct Prepared<'a> {
@@ -61,7 +62,13 @@ struct Bin {
 
 impl<'a> Prepared<'a> {
     /// `None` if the draw can touch no pixel.
-    pub fn new(pass: &Pass, draw: &'a Draw, kernels: &'a Kernels, buffers: &'a [&'a [u32]], listener: Option<Listener<'a>>) -> Option<Self> {
+    pub fn new(
+        pass: &Pass,
+        draw: &'a Draw,
+        kernels: &'a Kernels,
+        buffers: &'a [&'a [u32]],
+        listener: Option<Listener<'a>>,
+    ) -> Option<Self> {
         let Kernels::Raster { vertex, fragment } = kernels else { return None };
         let [width, height] = pass.size();
         let whole = Rect { x: 0, y: 0, width, height };
@@ -106,7 +113,9 @@ pub(super) fn is_empty(area: &Area) -> bool {
 impl<'a> Job<'a> {
     pub fn new(prepared: &'a Prepared<'a>, copies: Option<Copies<'a>>) -> Result<Self> {
         let (outputs, stride) = match (&prepared.vertex, &copies) {
-            (Some((stage, bound)), Some(copies)) => (vertices::shade(stage, bound, copies)?, stage.program.outputs.len()),
+            (Some((stage, bound)), Some(copies)) => {
+                (vertices::shade(stage, bound, copies)?, stage.program.outputs.len())
+            }
             _ => (bytemuck::cast_slice(&OVER_THE_VIEWPORT).to_vec(), 4),
         };
         let project = |vertex: &[u32]| prepared.viewport.project(position_of(vertex));
@@ -143,7 +152,8 @@ impl<'a> Job<'a> {
             self.each_triangle(primitive, |triangle, _| {
                 let bounds = self.prepared.bounds(triangle, &self.prepared.scissor);
                 if !is_empty(&bounds) {
-                    let touched = bounds[1].start as usize / BAND_ROWS..(bounds[1].end as usize).div_ceil(BAND_ROWS);
+                    let touched =
+                        bounds[1].start as usize / BAND_ROWS..(bounds[1].end as usize).div_ceil(BAND_ROWS);
                     bands = crate::storage::hull(&bands, &touched);
                 }
             });
@@ -161,8 +171,13 @@ impl<'a> Job<'a> {
         let (mut instance, mut number) = (numbers.start / in_one, numbers.start % in_one);
         for _ in numbers {
             let first = (instance * copies.mesh.vertex_count()) as u32;
-            visit([0, 1, 2].map(|corner| first + indices[number * corners + if corner < corners { corner } else { 0 }]));
-            (instance, number) = if number + 1 == in_one { (instance + 1, 0) } else { (instance, number + 1) };
+            visit(
+                [0, 1, 2].map(|corner| {
+                    first + indices[number * corners + if corner < corners { corner } else { 0 }]
+                }),
+            );
+            (instance, number) =
+                if number + 1 == in_one { (instance + 1, 0) } else { (instance, number + 1) };
         }
     }
 
@@ -187,9 +202,10 @@ impl<'a> Job<'a> {
             Visibility::Hidden => return,
             Visibility::Whole if count == 3 => return offer(Triangle(corners())),
             Visibility::Whole => Polygon::from_slice(&corners()[..count]),
-            Visibility::Cut => {
-                self.prepared.viewport.cut(&primitive.map(|vertex| position_of(self.outputs(vertex)))[..count])
-            }
+            Visibility::Cut => self
+                .prepared
+                .viewport
+                .cut(&primitive.map(|vertex| position_of(self.outputs(vertex)))[..count]),
         };
         let polygon = if count == 3 { polygon } else { widened(&polygon, count) };
         for pair in polygon.get(1..).unwrap_or_default().windows(2) {
@@ -211,9 +227,9 @@ fn widened(corners: &[Corner], expected: usize) -> Polygon {
     const HALF: i32 = SUBPIXELS / 2;
     let moved = |(corner, [x, y]): (Corner, [i32; 2])| Corner { x: corner.x + x, y: corner.y + y, ..corner };
     match *corners {
-        [point] if expected == 1 => {
-            [[-HALF, -HALF], [HALF, -HALF], [HALF, HALF], [-HALF, HALF]].map(|step| moved((point, step))).into()
-        }
+        [point] if expected == 1 => [[-HALF, -HALF], [HALF, -HALF], [HALF, HALF], [-HALF, HALF]]
+            .map(|step| moved((point, step)))
+            .into(),
         [from, to] => {
             let is_steep = (to.y - from.y).abs() > (to.x - from.x).abs();
             let [x, y] = if is_steep { [HALF, 0] } else { [0, HALF] };

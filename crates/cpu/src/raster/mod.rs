@@ -38,14 +38,16 @@ pub(crate) fn draw<'b>(
         let listener = watcher.map_or(Ok(None), |watcher| watcher.begin(Watched { pass, draw, buffers }))?;
         prepared.extend(Prepared::new(pass, draw, kernels, buffers, listener));
     }
-    let mut pieces = prepared.iter().flat_map(|draw| pieces(draw.draw).map(move |piece| (draw, piece))).peekable();
+    let mut pieces =
+        prepared.iter().flat_map(|draw| pieces(draw.draw).map(move |piece| (draw, piece))).peekable();
     while pieces.peek().is_some() {
         let (mut round, mut size) = (Vec::new(), 0);
         while let Some((draw, piece)) = pieces.next_if(|_| size < ROUND_SIZE) {
             size += piece.as_ref().map_or(1, |copies| cost_of_one(copies) * copies.range.len());
             round.push((draw, piece));
         }
-        let jobs: Vec<_> = round.into_par_iter().map(|(draw, piece)| Job::new(draw, piece)).collect::<Result<_>>()?;
+        let jobs: Vec<_> =
+            round.into_par_iter().map(|(draw, piece)| Job::new(draw, piece)).collect::<Result<_>>()?;
         let count = color.len().max(depth.len());
         let (mut colors, mut depths) = (color.iter_mut(), depth.iter_mut());
         let bands: Vec<_> = (0..count)

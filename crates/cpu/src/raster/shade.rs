@@ -54,7 +54,16 @@ impl<'a, 'b> Shader<'a, 'b> {
         depth: Option<&'a mut Band<'b>>,
     ) -> Self {
         let runs = Vec::with_capacity(QUADS);
-        Self { batch, top, color, depth, draw: None, runs, coverage: [0; QUADS], shares: [[[0.0; 4]; 2]; QUADS] }
+        Self {
+            batch,
+            top,
+            color,
+            depth,
+            draw: None,
+            runs,
+            coverage: [0; QUADS],
+            shares: [[[0.0; 4]; 2]; QUADS],
+        }
     }
 
     pub fn mark_drawn(&mut self, columns: Range<usize>) {
@@ -137,7 +146,8 @@ impl<'a, 'b> Shader<'a, 'b> {
     }
 
     fn fragments(&mut self, draw: &Prepared<'_>, fragment: &Fragment, covered: &[Coverage]) -> Fragments {
-        let lanes_of = |coverage: Coverage| (0..4).map(|lane| u8::from(coverage.to_le_bytes()[lane] != 0) << lane).sum();
+        let lanes_of =
+            |coverage: Coverage| (0..4).map(|lane| u8::from(coverage.to_le_bytes()[lane] != 0) << lane).sum();
         let quad = |run: &Run, quad: usize| {
             let [column, row] = run.pixel(4 * quad);
             ShadedQuad {
@@ -147,16 +157,23 @@ impl<'a, 'b> Shader<'a, 'b> {
                 landed: lanes_of(self.coverage[quad]),
             }
         };
-        let quads: Vec<_> = self.runs.iter().flat_map(|run| run.quads.clone().map(|number| quad(run, number))).collect();
+        let quads: Vec<_> =
+            self.runs.iter().flat_map(|run| run.quads.clone().map(|number| quad(run, number))).collect();
         let slots = 0..FragmentInput::Varying(draw.draw.pipeline.varyings.len() as u32).slot();
         let inputs = slots.map(|slot| self.batch.input(slot)[..4 * quads.len()].to_vec()).collect();
-        Fragments { quads, inputs, is_opaque: fragment.first_destination.is_none() && draw.samples.len() == 1 }
+        Fragments {
+            quads,
+            inputs,
+            is_opaque: fragment.first_destination.is_none() && draw.samples.len() == 1,
+        }
     }
 
     /// Uncovers what was discarded, and the samples that alpha does not reach.
     fn drop_rejected(&mut self, fragment: &Fragment, lanes: usize) {
         let mut keep = |output: usize, kept: fn(u32) -> u8| {
-            for (coverage, quad) in self.coverage.iter_mut().zip(self.batch.output(output)[..lanes].as_chunks().0) {
+            for (coverage, quad) in
+                self.coverage.iter_mut().zip(self.batch.output(output)[..lanes].as_chunks().0)
+            {
                 *coverage &= Coverage::from_le_bytes(quad.map(kept));
             }
         };
@@ -173,14 +190,17 @@ impl<'a, 'b> Shader<'a, 'b> {
         let chosen = fragment.depth.map(|output| self.batch.output(output));
         for run in &self.runs {
             for (sample, &position) in draw.samples.iter().enumerate() {
-                let rows = [0, 1].map(|down| DepthRow::new(&run.source.depth, run.source.origin, self.top + run.row + down, position));
+                let rows = [0, 1].map(|down| {
+                    DepthRow::new(&run.source.depth, run.source.origin, self.top + run.row + down, position)
+                });
                 for lane in 4 * run.quads.start..4 * run.quads.end {
                     let (coverage, bit) = (&mut self.coverage[lane / 4], 1 << (8 * (lane % 4) + sample));
                     if *coverage & bit == 0 {
                         continue;
                     }
                     let [column, row] = run.pixel(lane);
-                    let depth = chosen.map_or_else(|| rows[row % 2].at(column as i32), |words| f32::from_bits(words[lane]));
+                    let depth = chosen
+                        .map_or_else(|| rows[row % 2].at(column as i32), |words| f32::from_bits(words[lane]));
                     if !test.apply(band, sample, row * band.width + column, depth) {
                         *coverage &= !bit;
                     }

@@ -93,7 +93,10 @@ impl Triangle {
             let (to_second, to_third) = (to_second - first, to_third - first);
             let right = (to_second * third[1] - to_third * second[1]) * scale;
             let down = (to_third * second[0] - to_second * third[0]) * scale;
-            Plane { value: (first + right * away[0] + down * away[1]) as f32, slope: [right as f32, down as f32] }
+            Plane {
+                value: (first + right * away[0] + down * away[1]) as f32,
+                slope: [right as f32, down as f32],
+            }
         }
     }
 }
@@ -109,7 +112,8 @@ fn walk_edge(
     let (width, height) = (i64::from(bottom.x - top.x), i64::from(bottom.y - top.y));
     let down = i64::from(first_row * SUBPIXELS + sample[1] - top.y);
     // The crossing is `across / height` pixels, rounded up.
-    let across = (i64::from(top.x - sample[0]) * height + width * down + i64::from(SUBPIXELS - 1)) >> SUBPIXELS.ilog2();
+    let across = (i64::from(top.x - sample[0]) * height + width * down + i64::from(SUBPIXELS - 1))
+        >> SUBPIXELS.ilog2();
     let divide = |amount: i64| (amount.div_euclid(height), amount.rem_euclid(height));
     let ((mut column, mut rest), (step, step_rest)) = (divide(across + height - 1), divide(width));
     for crossing in crossings {

@@ -23,7 +23,9 @@ impl<'b> Texture<'b> {
         let (gradients, bias) = match &sample.level {
             &Level::Gather { channel } => return self.gather(&place, channel.into()),
             _ if self.kind.sampler.mipmaps.is_none() => return self.filtered(&place, self.int(0)),
-            &Level::Exact(level) | &Level::Fetch(level) => return self.at_detail(&place, Float::new(b, level)),
+            &Level::Exact(level) | &Level::Fetch(level) => {
+                return self.at_detail(&place, Float::new(b, level));
+            }
             &Level::Automatic { bias } => {
                 ([Axis::X, Axis::Y].map(|axis| point.map(|part| part.derivative(axis))), bias)
             }
@@ -73,7 +75,13 @@ impl<'b> Texture<'b> {
     }
 
     /// The mean of `taps` reads spread evenly over `along`.
-    fn anisotropic(&self, place: &Place<'b>, along: Gradient<'b>, taps: Float<'b>, level: Float<'b>) -> Color<'b> {
+    fn anisotropic(
+        &self,
+        place: &Place<'b>,
+        along: Gradient<'b>,
+        taps: Float<'b>,
+        level: Float<'b>,
+    ) -> Color<'b> {
         let b = self.builder;
         let share = 1.0 / taps;
         let carried = b.begin_loop(&[b.float(0.0); 5]);

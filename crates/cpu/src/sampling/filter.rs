@@ -63,7 +63,9 @@ impl<'b> Texture<'b> {
 
     fn scaled(&self, raw: Color<'b>) -> Color<'b> {
         let scales = pixel::channel_scales(self.kind.format);
-        Vector(array::from_fn(|channel| raw[channel] * if self.is_srgb(channel) { 1.0 } else { scales[channel] }))
+        Vector(array::from_fn(|channel| {
+            raw[channel] * if self.is_srgb(channel) { 1.0 } else { scales[channel] }
+        }))
     }
 
     fn wrap(&self) -> Wrap {

@@ -7,12 +7,12 @@
 use rustc_hash::FxHashMap;
 use shadeloom_frame::FragmentInput;
 use shadeloom_ir::{
-    ArrayId, Axis, BinaryOp, Block, Bool, Builder, Carried, Float, Int, Memory, Merge, Op, Program, Rewriter, Site,
-    Statement, Type, UnaryOp, Value,
+    ArrayId, Axis, BinaryOp, Block, Bool, Builder, Carried, Float, Int, Memory, Merge, Op, Program, Rewriter,
+    Site, Statement, Type, UnaryOp, Value,
 };
 
-use super::origin::{Origin, UnsetValues, is_finite, is_undefined, makes_non_finite};
 use super::Cause;
+use super::origin::{Origin, UnsetValues, is_finite, is_undefined, makes_non_finite};
 
 pub(super) const NO_BLAME: u32 = i32::MAX as u32;
 /// The blame of an unset value until something reads it.
@@ -153,7 +153,8 @@ impl<'b> Blamer<'b> {
                     self.store(blames, self.copy.get(index), blame);
                 }
                 &Statement::Discard(condition) => {
-                    let (earlier, blame) = (self.load(self.discards, self.b.int(0)), self.read(condition, None));
+                    let (earlier, blame) =
+                        (self.load(self.discards, self.b.int(0)), self.read(condition, None));
                     self.store(self.discards, self.b.int(0), worst(Some(earlier), worst(blame, control)));
                 }
                 Statement::Trace(trace) => self.unset.traced(trace),
@@ -162,11 +163,21 @@ impl<'b> Blamer<'b> {
         control
     }
 
-    fn branch(&mut self, condition: Value, [then, otherwise]: [&Block; 2], merges: &[Merge], control: Blame<'b>) {
+    fn branch(
+        &mut self,
+        condition: Value,
+        [then, otherwise]: [&Block; 2],
+        merges: &[Merge],
+        control: Blame<'b>,
+    ) {
         let choice = self.read(condition, None);
         let side = |this: &mut Self, block: &Block, pick: fn(&Merge) -> Value| -> Vec<Value> {
             this.block(block, worst(control, choice));
-            merges.iter().map(pick).flat_map(|value| [this.copy.get(value), this.word(this.of(value))]).collect()
+            merges
+                .iter()
+                .map(pick)
+                .flat_map(|value| [this.copy.get(value), this.word(this.of(value))])
+                .collect()
         };
         self.b.begin_if(self.copy.get(condition));
         let then = side(self, then, |merge| merge.then);
@@ -206,7 +217,11 @@ impl<'b> Blamer<'b> {
         let inherited = match definition.op {
             Op::Unset => return Some(Int::constant(b, NOT_YET_READ)),
             Op::Select(condition, then, otherwise) => {
-                let chosen = b.select(self.copy.get(condition), self.word(self.of(then)), self.word(self.of(otherwise)));
+                let chosen = b.select(
+                    self.copy.get(condition),
+                    self.word(self.of(then)),
+                    self.word(self.of(otherwise)),
+                );
                 return worst(self.known(chosen), self.read(condition, site));
             }
             // `isnan` is the cure, not the fault.
@@ -219,13 +234,18 @@ impl<'b> Blamer<'b> {
                 worst(Some(self.load(blames, self.copy.get(index))), self.read(index, site))
             }
             Op::Derivative(axis, of) => self.read(of, site).map(|own| worst_of_pair(own, axis)),
-            ref op => op.operands().into_iter().fold(None, |all, operand| worst(all, self.passed_on(operand, value, site))),
+            ref op => op
+                .operands()
+                .into_iter()
+                .fold(None, |all, operand| worst(all, self.passed_on(operand, value, site))),
         };
         let Some(site) = site else { return inherited };
         let op = self.copy.translate(&definition.op);
         let origin = |cause| Origin { value, site, cause, name: None };
-        let made = makes_non_finite(b, &op, self.copy.get(value)).and_then(|made| self.fault(made, origin(Cause::Nan)));
-        let undefined = is_undefined(b, &op).and_then(|undefined| self.fault(undefined, origin(Cause::Undefined)));
+        let made = makes_non_finite(b, &op, self.copy.get(value))
+            .and_then(|made| self.fault(made, origin(Cause::Nan)));
+        let undefined =
+            is_undefined(b, &op).and_then(|undefined| self.fault(undefined, origin(Cause::Undefined)));
         worst(inherited, worst(made, undefined))
     }
 
@@ -250,7 +270,8 @@ impl<'b> Blamer<'b> {
         let blames = sides.map(|side| self.read(side, site));
         let settles = [0, 1].map(|side| {
             let value = Bool::new(self.b, self.copy.get(sides[side]));
-            (value ^ (op == BinaryOp::And)) & Int::new(self.b, self.word(blames[side])).equals(NO_BLAME as i32)
+            (value ^ (op == BinaryOp::And))
+                & Int::new(self.b, self.word(blames[side])).equals(NO_BLAME as i32)
         });
         self.only_if(!(settles[0] | settles[1]), worst(blames[0], blames[1]))
     }

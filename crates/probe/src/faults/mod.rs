@@ -65,12 +65,15 @@ impl Fault {
             Cause::Infinity => format!("`{operation}` makes an infinity"),
             Cause::Undefined => format!("`{operation}` is undefined, so GPUs differ on it"),
         };
-        let counted = |count: usize, one: &str, many: &str| format!("{count} {}", if count == 1 { one } else { many });
+        let counted =
+            |count: usize, one: &str, many: &str| format!("{count} {}", if count == 1 { one } else { many });
         let pixels = (self.pixel.iter())
             .map(|[x, y]| format!("{} (see --pixel {x},{y})", counted(self.pixels, "pixel", "pixels")));
-        let positions = (self.vertices > 0).then(|| format!("the position of {}", counted(self.vertices, "vertex", "vertices")));
+        let positions = (self.vertices > 0)
+            .then(|| format!("the position of {}", counted(self.vertices, "vertex", "vertices")));
         let reach = pixels.chain(positions).collect::<Vec<_>>().join(" and ");
-        let start = self.vertex.map(|vertex| format!("; it starts in the vertex stage (see --vertex {vertex})"));
+        let start =
+            self.vertex.map(|vertex| format!("; it starts in the vertex stage (see --vertex {vertex})"));
         Diagnostic::error(self.cause.code(), message)
             .at(self.location.clone())
             .with_help(format!("it reaches {reach}{}", start.unwrap_or_default()))

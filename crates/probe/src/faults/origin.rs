@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 use shadeloom_ir::{
-    BinaryOp, Bool, Builder, Float, Int, Observer, Op, Program, Quad, Site, Statement, Trace, Type, UnaryOp, Value,
+    BinaryOp, Bool, Builder, Float, Int, Observer, Op, Program, Quad, Site, Statement, Trace, Type, UnaryOp,
+    Value,
 };
 
 use super::Cause;
@@ -33,18 +34,23 @@ pub(super) fn makes_non_finite<'b>(b: &'b Builder, op: &Op, result: Value) -> Op
     use {BinaryOp::*, UnaryOp::*};
     let can = matches!(
         op,
-        Op::Unary(Sqrt | InverseSqrt | Tan | Asin | Acos | Exp | Exp2 | Log | Log2 | BitsToFloat | HalfToFloat, _)
-            | Op::Binary(Add | Sub | Mul | Div | Pow, ..)
+        Op::Unary(
+            Sqrt | InverseSqrt | Tan | Asin | Acos | Exp | Exp2 | Log | Log2 | BitsToFloat | HalfToFloat,
+            _
+        ) | Op::Binary(Add | Sub | Mul | Div | Pow, ..)
             | Op::Fma(..)
     );
-    can.then(|| op.operands().into_iter().fold(!is_finite(b, result), |all, operand| all & is_finite(b, operand)))
+    can.then(|| {
+        op.operands().into_iter().fold(!is_finite(b, result), |all, operand| all & is_finite(b, operand))
+    })
 }
 
 /// Whether GLSL leaves `op` undefined for its operands, though it gives a number here.
 pub(super) fn is_undefined<'b>(b: &'b Builder, op: &Op) -> Option<Bool<'b>> {
     use BinaryOp::*;
     let &Op::Binary(op, left, right) = op else { return None };
-    let ([x, y], [i, j]) = ([left, right].map(|side| Float::new(b, side)), [left, right].map(|side| Int::new(b, side)));
+    let ([x, y], [i, j]) =
+        ([left, right].map(|side| Float::new(b, side)), [left, right].map(|side| Int::new(b, side)));
     Some(match op {
         Pow => x.equals(0.0) & y.at_most(0.0),
         Atan2 => x.equals(0.0) & y.equals(0.0),
@@ -75,11 +81,15 @@ impl UnsetValues {
                 }
             }
             Statement::If { merges, .. } => {
-                merges.iter().for_each(|merge| [merge.then, merge.otherwise].into_iter().for_each(|from| flow(from, merge.result)));
+                merges.iter().for_each(|merge| {
+                    [merge.then, merge.otherwise].into_iter().for_each(|from| flow(from, merge.result))
+                });
             }
             Statement::Loop { carried, body, .. } => {
                 for (place, variable) in carried.iter().enumerate() {
-                    [variable.initial, variable.next].into_iter().for_each(|from| flow(from, variable.current));
+                    [variable.initial, variable.next]
+                        .into_iter()
+                        .for_each(|from| flow(from, variable.current));
                     for step in body {
                         if let Statement::Exit { results, .. } = step {
                             flow(results[place], variable.result);
@@ -138,7 +148,8 @@ impl Observer for Witness<'_> {
             _ => makes_non_finite(&b, &op.map(constant), constant(value)),
         };
         if is_faulty.is_some_and(|is_faulty| b.constant(is_faulty.value) == Some(1)) {
-            let number = |value: Value| Number::new(self.program[value].ty, values[value.index()][self.lane], false);
+            let number =
+                |value: Value| Number::new(self.program[value].ty, values[value.index()][self.lane], false);
             self.seen = Some((op.operands().into_iter().map(number).collect(), number(value)));
         }
     }

@@ -26,7 +26,10 @@ pub fn find_faults(renderer: &mut CpuRenderer, frame: &Frame) -> Result<Vec<Faul
     let tallies = search.tallies.into_inner().expect("no listener panicked");
     let mut faults: Vec<_> = tallies.into_values().filter_map(Tally::finish).collect();
     let order = |fault: &Fault| {
-        (fault.location.as_ref().map(|place| (place.path().to_owned(), place.range().start)), fault.cause.code())
+        (
+            fault.location.as_ref().map(|place| (place.path().to_owned(), place.range().start)),
+            fault.cause.code(),
+        )
     };
     faults.sort_by_cached_key(order);
     Ok(faults)
@@ -99,26 +102,39 @@ impl Stage {
     }
 
     /// `inherit` sets the blame of the inputs, for a floor. The output after the program's own is its discards.
-    fn hits(&self, draw: &Watched<'_>, inputs: &[Vec<u32>], lanes: usize, inherit: impl Fn(&mut Batch, u32)) -> Result<Vec<Hit>> {
+    fn hits(
+        &self,
+        draw: &Watched<'_>,
+        inputs: &[Vec<u32>],
+        lanes: usize,
+        inherit: impl Fn(&mut Batch, u32),
+    ) -> Result<Vec<Hit>> {
         thread_local!(static SPARE: RefCell<Batch> = RefCell::default());
         let bound = self.kernel.bind(&draw.draw.uniforms, draw.buffers);
         let outputs = self.program.outputs.len();
         let (mut hits, mut floor) = (Vec::new(), 0);
         SPARE.with_borrow_mut(|batch| {
-            inputs.iter().zip(0..).for_each(|(words, slot)| batch.input(slot)[..words.len()].copy_from_slice(words));
+            inputs
+                .iter()
+                .zip(0..)
+                .for_each(|(words, slot)| batch.input(slot)[..words.len()].copy_from_slice(words));
             loop {
                 batch.input(self.slots.floor).fill(floor);
                 inherit(batch, floor);
                 bound.run(batch, lanes).map_err(|fault| self.blamed.endless_loop(fault.0))?;
                 let all = || (0..=outputs).flat_map(|output| (0..lanes).map(move |lane| (output, lane)));
-                let found = || all().map(|(output, lane)| Hit { lane, output, number: batch.output(output)[lane] });
+                let found =
+                    || all().map(|(output, lane)| Hit { lane, output, number: batch.output(output)[lane] });
                 if floor == 0 {
                     let is_unexplained = |hit: &Hit| {
-                        hit.output < outputs && hit.number == NO_BLAME && batch.output(outputs + 1 + hit.output)[hit.lane] != 0
+                        hit.output < outputs
+                            && hit.number == NO_BLAME
+                            && batch.output(outputs + 1 + hit.output)[hit.lane] != 0
                     };
                     hits.extend(found().filter(is_unexplained).map(|hit| Hit { number: OUTSIDE, ..hit }));
                 }
-                let Some(lowest) = found().map(|hit| hit.number).min().filter(|&number| number < OUTSIDE) else {
+                let Some(lowest) = found().map(|hit| hit.number).min().filter(|&number| number < OUTSIDE)
+                else {
                     return Ok(hits);
                 };
                 hits.extend(found().filter(|hit| hit.number == lowest));
@@ -132,7 +148,11 @@ impl Stage {
     }
 
     fn describe(&self, draw: &Watched<'_>, origin: &Origin, invocation: &Invocation) -> Result<Fault> {
-        let fault = Fault { location: self.program.location(origin.site).cloned(), cause: origin.cause, ..outside(draw) };
+        let fault = Fault {
+            location: self.program.location(origin.site).cloned(),
+            cause: origin.cause,
+            ..outside(draw)
+        };
         if origin.cause == Cause::Unset {
             return Ok(Fault { operation: origin.name.as_deref().unwrap_or_default().into(), ..fault });
         }
@@ -143,8 +163,14 @@ impl Stage {
             invocation.observe(draw, &self.program, &mut witness)?;
             if let Some((operands, result)) = witness.seen {
                 let is_infinite = matches!(result, Number::Float(result) if result.is_infinite());
-                let cause = if is_infinite && origin.cause == Cause::Nan { Cause::Infinity } else { origin.cause };
-                return Ok(Fault { operation: spell(&self.program[origin.value].op, &operands), operands, cause, ..fault });
+                let cause =
+                    if is_infinite && origin.cause == Cause::Nan { Cause::Infinity } else { origin.cause };
+                return Ok(Fault {
+                    operation: spell(&self.program[origin.value].op, &operands),
+                    operands,
+                    cause,
+                    ..fault
+                });
             }
         }
         Ok(fault)
@@ -185,7 +211,8 @@ impl Watcher for Search {
             return Ok(None);
         }
         let vertex = pipeline.vertex.as_ref().map(|program| {
-            let floor = program.inputs().map(|(slot, _)| slot + 1).fold(VertexInput::InstanceIndex.slot(), u32::max);
+            let floor =
+                program.inputs().map(|(slot, _)| slot + 1).fold(VertexInput::InstanceIndex.slot(), u32::max);
             Stage::new(draw.runnable(program), Slots { floor, first_blame: None }, 0, self.backend)
         });
         let vertex = vertex.transpose()?;
@@ -211,7 +238,9 @@ impl Inquiry<'_> {
                 let vertex = (first + hit.lane) as u32;
                 match hit.output.checked_sub(4) {
                     None => positions.push((hit.number, Place::Vertex(vertex), hit.lane)),
-                    Some(varying) if hit.number != OUTSIDE => self.varyings.entry(vertex).or_default().push((varying, hit.number)),
+                    Some(varying) if hit.number != OUTSIDE => {
+                        self.varyings.entry(vertex).or_default().push((varying, hit.number))
+                    }
                     Some(_) => {}
                 }
             }
@@ -242,7 +271,11 @@ impl Inquiry<'_> {
         let hits = self.fragment.hits(&self.draw, &fragments.inputs, 4 * quads.len(), inherit)?;
         self.count(hits.into_iter().filter_map(reached).collect(), |number, lane| {
             if let Some(origin) = self.fragment.origin(number) {
-                return self.fragment.describe(&self.draw, origin, &Invocation::of_lane(&fragments.inputs, lane));
+                return self.fragment.describe(
+                    &self.draw,
+                    origin,
+                    &Invocation::of_lane(&fragments.inputs, lane),
+                );
             }
             let source = self.inherited(quads[lane / 4].vertices).find(|found| found.2 == number);
             source.map_or(Ok(outside(&self.draw)), |(vertex, ..)| self.describe_vertex(number, vertex))
@@ -252,29 +285,41 @@ impl Inquiry<'_> {
     /// The vertex, varying and number of each fault that a primitive's pixels get from its vertices.
     fn inherited(&self, vertices: [u32; 3]) -> impl Iterator<Item = (u32, usize, u32)> {
         vertices.into_iter().enumerate().flat_map(move |(corner, vertex)| {
-            let is_used = move |varying: usize| corner == 0 || self.draw.draw.pipeline.varyings[varying] != Interpolation::Flat;
+            let is_used = move |varying: usize| {
+                corner == 0 || self.draw.draw.pipeline.varyings[varying] != Interpolation::Flat
+            };
             let faults = self.varyings.get(&vertex).into_iter().flatten();
-            faults.filter(move |found| is_used(found.0)).map(move |&(varying, number)| (vertex, varying, number))
+            faults
+                .filter(move |found| is_used(found.0))
+                .map(move |&(varying, number)| (vertex, varying, number))
         })
     }
 
     fn describe_vertex(&self, number: u32, vertex: u32) -> Result<Fault> {
         let fault = match self.vertex.as_ref().and_then(|stage| Some((stage, stage.origin(number)?))) {
-            Some((stage, origin)) => {
-                stage.describe(&self.draw, origin, &Invocation::of_vertex(&self.draw, &stage.program, vertex as usize))?
-            }
+            Some((stage, origin)) => stage.describe(
+                &self.draw,
+                origin,
+                &Invocation::of_vertex(&self.draw, &stage.program, vertex as usize),
+            )?,
             None => outside(&self.draw),
         };
         Ok(Fault { vertex: Some(vertex), ..fault })
     }
 
     /// Takes each fault's number, what it reached, and the lane that `describe` would be asked about.
-    fn count(&self, mut reached: Vec<(u32, Place, usize)>, describe: impl Fn(u32, usize) -> Result<Fault>) -> Result<()> {
+    fn count(
+        &self,
+        mut reached: Vec<(u32, Place, usize)>,
+        describe: impl Fn(u32, usize) -> Result<Fault>,
+    ) -> Result<()> {
         reached.sort_unstable();
         for same in reached.chunk_by(|a, b| a.0 == b.0) {
             let (number, place, lane) = same[0];
             let mut stages = self.vertex.iter().chain([&self.fragment]);
-            let start = stages.find_map(|stage| stage.origin(number).map(|origin| (stage.program.location(origin.site), origin.cause)));
+            let start = stages.find_map(|stage| {
+                stage.origin(number).map(|origin| (stage.program.location(origin.site), origin.cause))
+            });
             let (location, cause) = start.unwrap_or((None, Cause::Nan));
             let line = |place: &Location| format!("{}:{}", place.path().display(), place.line());
             let key = (location.map_or_else(|| outside(&self.draw).subject, line), cause);

@@ -35,7 +35,8 @@ pub(super) fn pipeline(source: &Pipeline, variable: &Variable) -> (Arc<Pipeline>
     let b = Builder::default();
     let (outputs, mut captured) = copy(&b, &source.fragment, variable);
     if in_vertex {
-        captured = [0, 1, 2, 3].map(|part| FragmentInput::Varying((source.varyings.len() + part) as u32).read(&b));
+        captured =
+            [0, 1, 2, 3].map(|part| FragmentInput::Varying((source.varyings.len() + part) as u32).read(&b));
     }
     let fragment = b.finish(&[&captured, &outputs[4..]].concat());
     (Arc::new(Pipeline::new(vertex, varyings, fragment)), in_fragment || in_vertex)
@@ -68,7 +69,10 @@ impl Rule for Capture<'_> {
             let value = b.word(rewriter.get(value));
             let number = match b.type_of(value) {
                 Type::Float => value,
-                _ => b.unary(if trace.shape.unsigned { UnaryOp::UintToFloat } else { UnaryOp::IntToFloat }, value),
+                _ => b.unary(
+                    if trace.shape.unsigned { UnaryOp::UintToFloat } else { UnaryOp::IntToFloat },
+                    value,
+                ),
             };
             b.store(self.memory, b.int(place as i32), number);
             b.store(self.memory, b.int(3), Float::new(b, self.load(b, 3)).max(place as f32 + 1.0).value);
@@ -86,12 +90,19 @@ pub(super) fn components(program: &Program, trace: &Trace, variable: &Variable) 
     let whole = |name| (name, (0..trace.values.len().max(3)).collect());
     let readings = |name| [Some(whole(name)), split_swizzle(name)].into_iter().flatten();
     // `a.x` may be a field or a swizzle, so try the whole names first.
-    let mut pairs = readings(&trace.name).flat_map(|assigned| readings(&variable.name).map(move |wanted| (assigned.clone(), wanted)));
+    let mut pairs = readings(&trace.name)
+        .flat_map(|assigned| readings(&variable.name).map(move |wanted| (assigned.clone(), wanted)));
     let Some(((_, assigned), (_, wanted))) = pairs.find(|(assigned, wanted)| assigned.0 == wanted.0) else {
         return Vec::new();
     };
-    let value_of = |component: &usize| trace.values.get(assigned.iter().position(|own| own == component)?).copied();
-    wanted.iter().take(3).enumerate().filter_map(|(place, component)| Some((place, value_of(component)?))).collect()
+    let value_of =
+        |component: &usize| trace.values.get(assigned.iter().position(|own| own == component)?).copied();
+    wanted
+        .iter()
+        .take(3)
+        .enumerate()
+        .filter_map(|(place, component)| Some((place, value_of(component)?)))
+        .collect()
 }
 
 fn split_swizzle(name: &str) -> Option<(&str, Vec<usize>)> {

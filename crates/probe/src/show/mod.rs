@@ -28,7 +28,8 @@ impl FromStr for Variable {
     type Err = Diagnostic;
 
     fn from_str(text: &str) -> Result<Self, Diagnostic> {
-        let (name, line) = text.split_once('@').map_or((text, None), |(name, line)| (name, Some(line.trim().parse())));
+        let (name, line) =
+            text.split_once('@').map_or((text, None), |(name, line)| (name, Some(line.trim().parse())));
         let refusal = |_| Diagnostic::error("bad-option", format!("`{text}` is not NAME or NAME@LINE"));
         Ok(Self { name: name.trim().into(), line: line.transpose().map_err(refusal)? })
     }
@@ -56,7 +57,8 @@ impl Viewer {
         let mut captures = FxHashMap::default();
         let mut capture = |draw: &Draw| {
             let (id, make) = (draw.pipeline.id(), || capture::pipeline(&draw.pipeline, &self.variable));
-            let (pipeline, _) = captures.entry(id).or_insert_with(|| self.captures.remove(&id).unwrap_or_else(make));
+            let (pipeline, _) =
+                captures.entry(id).or_insert_with(|| self.captures.remove(&id).unwrap_or_else(make));
             Draw { pipeline: pipeline.clone(), ..draw.clone() }
         };
         let draws = frame.subjects().map(&mut capture).collect();
@@ -81,7 +83,9 @@ impl Viewer {
         let Variable { name, line } = &self.variable;
         let anywhere = Variable { name: name.clone(), line: None };
         let (mut names, mut lines) = (Vec::new(), Vec::new());
-        for program in frame.subjects().flat_map(|draw| draw.pipeline.vertex.iter().chain([&draw.pipeline.fragment])) {
+        for program in
+            frame.subjects().flat_map(|draw| draw.pipeline.vertex.iter().chain([&draw.pipeline.fragment]))
+        {
             program.walk(|statement| {
                 let Statement::Trace(trace) = statement else { return };
                 names.push(&*trace.name);
@@ -96,7 +100,8 @@ impl Viewer {
         match line {
             Some(line) if !lines.is_empty() => {
                 let lines: Vec<_> = lines.iter().map(usize::to_string).collect();
-                error(format!("line {line} gives `{name}` no value")).with_help(format!("these lines do: {}", lines.join(", ")))
+                error(format!("line {line} gives `{name}` no value"))
+                    .with_help(format!("these lines do: {}", lines.join(", ")))
             }
             _ => error(format!("no code that runs gives `{name}` a value")).suggesting(name, names),
         }
