@@ -5,9 +5,9 @@
 mod diagnostic;
 mod limit;
 mod source;
-mod stack;
+mod workers;
 
 pub use diagnostic::{Diagnostic, Error, Result, Severity, nearest};
 pub use limit::Limit;
 pub use source::{Location, SCENE_BYTES, SHADER_BYTES, Source, read_bytes};
-pub use stack::{DEEP_STACK_BYTES, with_deep_stack};
+pub use workers::{DEEP_STACK_BYTES, set_worker_count, with_deep_stack};

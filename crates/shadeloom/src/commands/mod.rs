@@ -9,7 +9,7 @@ mod values;
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
-use shadeloom_source::{DEEP_STACK_BYTES, Result, with_deep_stack};
+use shadeloom_source::{Result, set_worker_count, with_deep_stack};
 
 use crate::output::remove_unfinished_files;
 
@@ -60,8 +60,11 @@ pub fn main() -> ExitCode {
         let _no_new_files = remove_unfinished_files();
         std::process::exit(130);
     });
-    let threads = cli.threads.map_or(0, usize::from);
-    _ = rayon::ThreadPoolBuilder::new().num_threads(threads).stack_size(DEEP_STACK_BYTES).build_global();
+    if let Some(threads) = cli.threads.map(usize::from) {
+        set_worker_count(threads);
+        // Encoders use the global pool, so that they can run while a worker waits for them.
+        _ = rayon::ThreadPoolBuilder::new().num_threads(threads).build_global();
+    }
     with_deep_stack(|| cli.command.run()).unwrap_or_else(|error| {
         console::tell(error.diagnostics());
         ExitCode::FAILURE
