@@ -1,7 +1,7 @@
 use std::cell::RefCell;
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use shadeloom_source::Location;
 
 use crate::{
@@ -36,6 +36,8 @@ struct State {
     program: Program,
     known: FxHashMap<(Op, Type), Value>,
     known_tables: FxHashMap<Arc<[u32]>, TableId>,
+    /// Constants that are left as operations, so that the debugger sees where a NaN starts.
+    unfolded: FxHashSet<Value>,
     open: Vec<Open>,
     site: Site,
 }
@@ -131,11 +133,16 @@ impl Builder {
         self.state.borrow().program.constant(value)
     }
 
+    pub(crate) fn is_unfolded(&self, value: Value) -> bool {
+        self.state.borrow().unfolded.contains(&value)
+    }
+
     /// Computes `op`, or finds a value that already holds its result.
     pub fn emit(&self, op: Op, ty: Type) -> Value {
-        let op = match fold::simplify(self, op, ty) {
+        let (op, is_constant) = match fold::simplify(self, op, ty) {
             fold::Folded::Known(value) => return value,
-            fold::Folded::Needed(op) => op,
+            fold::Folded::Needed(op) => (op, false),
+            fold::Folded::Unfolded(op) => (op, true),
         };
         let state = &mut *self.state.borrow_mut();
         let is_shareable = !matches!(op, Op::Load(Memory::Array(_), _) | Op::Opaque(_) | Op::Unset);
@@ -146,6 +153,9 @@ impl Builder {
         let value = state.define(key.0.clone(), ty);
         if !key.0.is_ambient() {
             state.program.body.push(Statement::Let(value));
+        }
+        if is_constant {
+            state.unfolded.insert(value);
         }
         if is_shareable {
             state.known.insert(key, value);

@@ -5,6 +5,8 @@ use crate::{BinaryOp, Builder, Memory, Op, Type, UnaryOp, Value, arithmetic};
 pub(crate) enum Folded {
     Known(Value),
     Needed(Op),
+    /// A constant that is, or comes from, a NaN or an infinity that traces must show being made.
+    Unfolded(Op),
 }
 
 const ONE: u32 = 1.0f32.to_bits();
@@ -13,10 +15,17 @@ const MINUS_ZERO: u32 = (-0.0f32).to_bits();
 
 pub(crate) fn simplify(b: &Builder, op: Op, ty: Type) -> Folded {
     let op = in_canonical_order(b, op);
-    match on_constants(b, &op, ty).or_else(|| identity(b, &op, ty)) {
+    match on_constants(b, &op, ty) {
         Some(value) => Folded::Known(value),
-        None => Folded::Needed(op),
+        // No identity may apply: without traces `infinity * 0` would have been folded to NaN, not to 0.
+        None if b.detail().traces && has_only_constants(b, &op) => Folded::Unfolded(op),
+        None => identity(b, &op, ty).map_or(Folded::Needed(op), Folded::Known),
     }
+}
+
+fn has_only_constants(b: &Builder, op: &Op) -> bool {
+    matches!(op, Op::Unary(..) | Op::Binary(..) | Op::Fma(..))
+        && op.operands().into_iter().all(|operand| b.constant(operand).is_some() || b.is_unfolded(operand))
 }
 
 /// Constants go second, except in a float minimum or maximum, where the first operand wins over NaN.

@@ -160,7 +160,8 @@ pub(crate) fn scalar(b: &Builder, op: BinaryOp, ty: Scalar, x: Value, y: Value) 
 /// The remainder that has the sign of `y`.
 fn modulo<'b>(x: Int<'b>, y: Int<'b>) -> Int<'b> {
     let b = x.builder;
-    if b.constant(y.value).is_some_and(|y| y.is_power_of_two() && y as i32 > 0) {
+    // The debugger reports a remainder of a negative number, so it must see one.
+    if !b.detail().traces && b.constant(y.value).is_some_and(|y| y.is_power_of_two() && y as i32 > 0) {
         return x & (y - 1);
     }
     let remainder = Int::new(b, b.binary(ir::BinaryOp::IntRem, x.value, y.value));

@@ -29,6 +29,7 @@ mod engine;
 mod look;
 mod output;
 mod picture;
+mod probe;
 mod session;
 
 pub use device::Device;
@@ -36,6 +37,7 @@ pub use look::{Look, Normals};
 pub use picture::Picture;
 pub use session::Session;
 pub use shadeloom_frame::Format;
+pub use shadeloom_probe::{Assignment, Cause, Fault, Number, Run, Shown};
 pub use shadeloom_scene::{
     Facts, MeshChoice, Mouse, Options, Orbit, Parameter, ParameterKind, Setting, View,
 };

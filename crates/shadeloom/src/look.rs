@@ -13,6 +13,8 @@ pub struct Look {
     /// Draw the edges of triangles only.
     pub wireframe: bool,
     pub normals: Normals,
+    /// Paint this variable instead: `NAME`, or `NAME@LINE` for the value that one line gives it.
+    pub show: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
@@ -31,7 +33,7 @@ pub enum Normals {
 impl Look {
     /// What the programs must keep for this look.
     pub(crate) fn detail(&self) -> Detail {
-        Detail { traces: false, marks: self.normals != Normals::Shader }
+        Detail { traces: self.show.is_some(), marks: self.normals != Normals::Shader }
     }
 }
 

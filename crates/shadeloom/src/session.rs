@@ -3,6 +3,7 @@ use std::path::{Path, PathBuf};
 
 use shadeloom_frame::{self as frame, Frame, Renderer, TEXTURE_SIDE, TEXTURE_TEXELS};
 use shadeloom_ir::Detail;
+use shadeloom_probe::{Shown, Viewer};
 use shadeloom_scene::{Facts, Options, Parameter, Scene, Setting, View};
 use shadeloom_source::{Diagnostic, Limit, Result, with_deep_stack};
 
@@ -23,6 +24,8 @@ pub struct Session {
     /// The number of the last frame that `scene` has given, if any.
     last_frame: Option<u32>,
     restyler: Restyler,
+    /// For [`Look::show`], with what it found in the last picture.
+    shown: Option<(Viewer, Shown)>,
     /// Opened on first use.
     renderer: Option<Box<dyn Renderer>>,
 }
@@ -39,7 +42,7 @@ impl Session {
         let path = path.as_ref().to_owned();
         let scene = load_scene(&path, &options, &look)?;
         let (settings, restyler) = (Vec::new(), Restyler::default());
-        Ok(Self { path, options, look, settings, scene, last_frame: None, restyler, renderer: None })
+        Ok(Self { path, options, look, settings, scene, last_frame: None, restyler, shown: None, renderer: None })
     }
 
     /// Reads the files again. Values that were set stay, where they still fit. On failure nothing changes.
@@ -117,7 +120,13 @@ impl Session {
                 facts.files.push(file.clone());
             }
         }
+        facts.notes.extend(self.shown().map(|shown| Diagnostic::note("range", shown.to_string())));
         facts
+    }
+
+    /// The range of the variable in the last picture, if that was painted for [`Look::show`].
+    pub fn shown(&self) -> Option<&Shown> {
+        self.shown.as_ref().map(|(_, shown)| shown)
     }
 
     /// Everything that can be set, with its current value.
@@ -182,10 +191,12 @@ impl Session {
         let mut renderer = self.take_renderer()?;
         // The supersampling of each queued picture.
         let mut queued = VecDeque::new();
+        // Showing a variable reads its values back, which cannot overtake queued pictures.
+        let queue_length = if self.look.show.is_some() { 1 } else { renderer.queue_length() };
         let outcome = with_deep_stack(|| {
             let mut views = views.into_iter().fuse();
             loop {
-                while queued.len() < renderer.queue_length()
+                while queued.len() < queue_length
                     && let Some(view) = views.next()
                 {
                     let frame = self.frame_on(&mut *renderer, &view)?;
@@ -225,6 +236,11 @@ impl Session {
         self.last_frame = Some(view.frame);
         let mut frame = self.scene.frame(view)?;
         self.restyler.apply(&self.look, &mut frame)?;
+        let earlier = self.shown.take().map(|(viewer, _)| viewer);
+        let Some(variable) = self.look.show.as_deref().map(str::parse).transpose()? else { return Ok(frame) };
+        let mut viewer = earlier.filter(|viewer| *viewer.variable() == variable).unwrap_or_else(|| Viewer::new(variable));
+        let (frame, shown) = viewer.show(renderer, frame)?;
+        self.shown = Some((viewer, shown));
         Ok(frame)
     }
 }

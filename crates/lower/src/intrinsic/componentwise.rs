@@ -107,14 +107,19 @@ pub(super) fn sign(x: Float<'_>) -> Float<'_> {
 /// Drivers multiply out small whole powers, so shaders rely on those working for a negative base.
 fn power<'b>(base: Float<'b>, exponent: Float<'b>) -> Float<'b> {
     let known = |value: Float<'_>| value.builder.constant(value.value).map(f32::from_bits);
-    match (known(base), known(exponent)) {
+    let product = match (known(base), known(exponent)) {
         (_, Some(1.0)) => base,
         (_, Some(2.0)) => base * base,
         (_, Some(3.0)) => base * base * base,
         (_, Some(4.0)) => (base * base) * (base * base),
-        (Some(2.0), _) => exponent.exp2(),
-        _ => base.pow(exponent),
+        (Some(2.0), _) => return exponent.exp2(),
+        _ => return base.pow(exponent),
+    };
+    if !base.builder.detail().traces {
+        return product;
     }
+    // The NaN loses the maximum, so the value is the same, but the debugger sees it depend on a bad power.
+    base.less(0.0).select(product.max(base.pow(exponent)), product)
 }
 
 /// In two steps, since the factor itself may be too large or small for a float.

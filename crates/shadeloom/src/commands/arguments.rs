@@ -169,12 +169,25 @@ pub struct LookArguments {
     /// Which normals to light with, or to paint
     #[arg(long, value_enum, default_value_t, help_heading = "Look")]
     pub normals: Normals,
+
+    /// Paint a variable, as one line or the last assignment leaves it, and print its range
+    #[arg(long, value_name = "NAME[@LINE]", conflicts_with = "normals", help_heading = "Look")]
+    pub show: Option<String>,
 }
 
 impl LookArguments {
     pub fn look(&self) -> Look {
-        Look { wireframe: self.wireframe, normals: self.normals }
+        Look { wireframe: self.wireframe, normals: self.normals, show: self.show.clone() }
     }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
+pub enum TextFormat {
+    /// For people
+    #[default]
+    Text,
+    /// One object on each line
+    Json,
 }
 
 /// Where to draw.
