@@ -35,7 +35,8 @@ impl Session {
     ) -> Result<T> {
         let detail = Detail { traces: true, ..self.options().detail };
         let options = Options { detail, ..self.options().clone() };
-        let mut traced = Self::load_with_look(self.path(), options, Look { show: None, ..self.look().clone() })?;
+        let mut traced =
+            Self::load_with_look(self.path(), options, Look { show: None, ..self.look().clone() })?;
         self.settings().iter().try_for_each(|(name, value)| traced.set_value(name, value.clone()))?;
         with_deep_stack(|| {
             let mut renderer = CpuRenderer::new(None)?;

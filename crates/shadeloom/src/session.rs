@@ -42,7 +42,17 @@ impl Session {
         let path = path.as_ref().to_owned();
         let scene = load_scene(&path, &options, &look)?;
         let (settings, restyler) = (Vec::new(), Restyler::default());
-        Ok(Self { path, options, look, settings, scene, last_frame: None, restyler, shown: None, renderer: None })
+        Ok(Self {
+            path,
+            options,
+            look,
+            settings,
+            scene,
+            last_frame: None,
+            restyler,
+            shown: None,
+            renderer: None,
+        })
     }
 
     /// Reads the files again. Values that were set stay, where they still fit. On failure nothing changes.
@@ -238,7 +248,8 @@ impl Session {
         self.restyler.apply(&self.look, &mut frame)?;
         let earlier = self.shown.take().map(|(viewer, _)| viewer);
         let Some(variable) = self.look.show.as_deref().map(str::parse).transpose()? else { return Ok(frame) };
-        let mut viewer = earlier.filter(|viewer| *viewer.variable() == variable).unwrap_or_else(|| Viewer::new(variable));
+        let mut viewer =
+            earlier.filter(|viewer| *viewer.variable() == variable).unwrap_or_else(|| Viewer::new(variable));
         let (frame, shown) = viewer.show(renderer, frame)?;
         self.shown = Some((viewer, shown));
         Ok(frame)
