@@ -1,6 +1,7 @@
 //! Copies between targets, and resolves several samples into one.
 
 use std::collections::hash_map::Entry;
+use std::ops::Range;
 
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
@@ -40,17 +41,21 @@ impl Copier {
         images.change(&to.target, |destination, images| {
             let sources = images.storage(&from.target)?.bands(from.level, from.layer);
             let pairs = sources.into_par_iter().zip(destination.bands(to.level, to.layer));
-            pairs.try_for_each(|(mut from, mut to)| {
-                from.settle();
-                to.mark_replaced();
-                if let Some(resolver) = resolver {
-                    return resolve(resolver, &from, &mut to);
-                }
-                to.planes
-                    .iter_mut()
-                    .zip(from.planes.iter().cycle())
-                    .for_each(|(to, from)| to.copy_from_slice(from));
-                Ok(())
+            pairs.try_for_each(|(from, mut to)| {
+                let (background, columns) = from.contents();
+                to.clear_around(background, columns.clone());
+                let (width, pixels) = (to.width, if columns.is_empty() { 0 } else { to.planes[0].len() });
+                let mut rows =
+                    (0..pixels).step_by(width).map(|start| start + columns.start..start + columns.end);
+                rows.try_for_each(|row| {
+                    if let Some(resolver) = resolver {
+                        return resolve(resolver, &from, &mut to, row);
+                    }
+                    for (to, from) in to.planes.iter_mut().zip(from.planes.iter().cycle()) {
+                        to[row.clone()].copy_from_slice(&from[row.clone()]);
+                    }
+                    Ok(())
+                })
             })
         })
     }
@@ -75,12 +80,11 @@ fn mean_of_samples(format: Format, samples: u32) -> Program {
     b.finish(&outputs)
 }
 
-fn resolve(resolver: &Stage<Kernel>, from: &Band<'_>, to: &mut Band<'_>) -> Result<()> {
+fn resolve(resolver: &Stage<Kernel>, from: &Band<'_>, to: &mut Band<'_>, pixels: Range<usize>) -> Result<()> {
     let bound = resolver.kernel.bind(&[], &[]);
-    let pixels = to.planes[0].len();
     BATCH.with_borrow_mut(|batch| {
-        for start in (0..pixels).step_by(lanes::BATCH) {
-            let count = (pixels - start).min(lanes::BATCH);
+        for start in pixels.clone().step_by(lanes::BATCH) {
+            let count = (pixels.end - start).min(lanes::BATCH);
             for (plane, slot) in from.planes.iter().zip(0..) {
                 batch.input(slot)[..count].copy_from_slice(&plane[start..][..count]);
             }

@@ -95,6 +95,12 @@ impl Images {
         Ok(())
     }
 
+    /// The pixels of a prepared binding, if it is a target.
+    pub fn target_of(&self, binding: &Binding) -> Option<&Storage> {
+        let Image::Target(target) = &binding.image else { return None };
+        Some(&self.targets[&target.id()].storage)
+    }
+
     /// What kernels that sample these prepared bindings load from.
     pub fn buffers(&self, bindings: &[Binding]) -> Vec<&[u32]> {
         let mut buffers = Vec::new();

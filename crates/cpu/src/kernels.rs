@@ -6,10 +6,11 @@ use std::sync::{Arc, Weak};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use shadeloom_frame::{Draw, FragmentInput, Geometry, Id, Interpolation, Pass, Pipeline, Rect, VertexInput};
-use shadeloom_ir::{Builder, Float, Int, Op, OutOfFuel, Program, Rewriter, Type, Value};
-use shadeloom_lanes::{Backend, Batch, GridKernel, Kernel};
+use shadeloom_ir::{Builder, Float, Int, OutOfFuel, Program, Rewriter, Type, Value};
+use shadeloom_lanes::{Backend, Batch, Kernel};
 use shadeloom_source::{Error, Result};
 
+use crate::full_frame::Grid;
 use crate::pixel::{Color, Merger};
 use crate::sampling::{Sampling, TextureKind};
 use crate::storage::words_in;
@@ -35,7 +36,7 @@ struct Key {
 
 pub(crate) enum Kernels {
     /// For a draw that covers every pixel with no test.
-    Grid(Stage<GridKernel>),
+    Grid(Grid),
     Raster {
         vertex: Option<Stage<Kernel>>,
         fragment: Option<Fragment>,
@@ -136,7 +137,7 @@ impl KernelCache {
 }
 
 impl<K> Stage<K> {
-    fn new(program: Program, compile: impl FnOnce(&Program) -> Result<K>) -> Result<Self> {
+    pub fn new(program: Program, compile: impl FnOnce(&Program) -> Result<K>) -> Result<Self> {
         let inputs = program.inputs().map(|(slot, _)| slot).collect();
         Ok(Self { kernel: compile(&program)?, program, inputs })
     }
@@ -156,13 +157,6 @@ impl Stage<Kernel> {
     }
 }
 
-impl Stage<GridKernel> {
-    /// Whether the result owes nothing to what the target held.
-    pub fn replaces_target(&self) -> bool {
-        self.inputs.iter().all(|&slot| slot < FIRST_GRID_PLANE) && !self.program.discards()
-    }
-}
-
 impl Fragment {
     /// Whether only the kernel can tell which samples a fragment reaches.
     pub fn decides_coverage(&self) -> bool {
@@ -172,8 +166,7 @@ impl Fragment {
 
 fn compile(pipeline: &Pipeline, key: &Key, backend: Backend) -> Result<Kernels> {
     if let (true, Some(merger)) = (key.is_grid, key.merger) {
-        let program = grid_program(&pipeline.fragment, &key.textures, merger);
-        return Ok(Kernels::Grid(Stage::new(program, |program| GridKernel::new(program, backend))?));
+        return Ok(Kernels::Grid(Grid::new(&pipeline.fragment, &key.textures, merger, backend)?));
     }
     let is_shaded = key.merger.is_some()
         || key.alpha_to_coverage
@@ -197,29 +190,8 @@ pub(crate) fn without_samples(source: &Program, textures: &[TextureKind], output
     b.finish(&all[..outputs])
 }
 
-fn plane_inputs(b: &Builder, first: u32, count: usize) -> Vec<Int<'_>> {
+pub(crate) fn plane_inputs(b: &Builder, first: u32, count: usize) -> Vec<Int<'_>> {
     (first..).take(count).map(|slot| Int::new(b, b.input(slot, Type::Int))).collect()
-}
-
-const FIRST_GRID_PLANE: u32 = 2;
-
-fn grid_program(source: &Program, textures: &[TextureKind], merger: Merger) -> Program {
-    let b = Builder::default();
-    let mut rewriter = Rewriter::new(source, &b);
-    for (value, definition) in source.definitions() {
-        let Op::Input(slot) = definition.op else { continue };
-        let known = match FragmentInput::from_slot(slot) {
-            FragmentInput::X | FragmentInput::Y => continue,
-            FragmentInput::InverseW => 1.0f32.to_bits(),
-            FragmentInput::FrontFacing => 1,
-            FragmentInput::Depth | FragmentInput::Varying(_) => 0,
-        };
-        rewriter.replace(value, b.bits(definition.ty, known));
-    }
-    let color = Color::new(&b, &rewriter.copy_with(&mut Sampling::new(textures)));
-    let words = merger.apply(color, &plane_inputs(&b, FIRST_GRID_PLANE, words_in(merger.format)));
-    let outputs: Vec<_> = words.iter().map(|word| word.value).collect();
-    b.finish(&outputs)
 }
 
 fn compile_fragment(pipeline: &Pipeline, key: &Key, backend: Backend) -> Result<Fragment> {

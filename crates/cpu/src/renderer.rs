@@ -5,7 +5,7 @@ use rayon::{ThreadPool, ThreadPoolBuilder};
 use shadeloom_frame::{Attachment, Draw, Geometry, Pass, Picture, Renderer, Step, Target};
 use shadeloom_ir::Program;
 use shadeloom_lanes::Backend;
-use shadeloom_source::{DEEP_STACK_BYTES, Diagnostic, Result};
+use shadeloom_source::{DEEP_STACK_BYTES, Diagnostic, Result, with_deep_stack};
 
 use crate::copy::Copier;
 use crate::images::Images;
@@ -13,11 +13,11 @@ use crate::kernels::{self, KernelCache, Kernels, Stage};
 use crate::sampling::TextureKind;
 use crate::storage::{Band, Storage};
 use crate::vertices::{self, Copies};
-use crate::{Watcher, full_frame, pixel, raster};
+use crate::{Watcher, pixel, raster};
 
 /// Draws on the processor, with no driver.
 pub struct CpuRenderer {
-    /// `None` for rayon's global pool.
+    /// `None` for the library's own workers.
     pool: Option<ThreadPool>,
     device: Device,
     queue: VecDeque<Queued>,
@@ -37,7 +37,7 @@ struct Queued {
 }
 
 impl CpuRenderer {
-    /// `None` shares rayon's global pool, which has a thread for each core unless the host chose otherwise.
+    /// `None` shares the threads of [`with_deep_stack`].
     pub fn new(threads: Option<usize>) -> Result<Self> {
         let pool = threads
             .map(|count| ThreadPoolBuilder::new().num_threads(count).stack_size(DEEP_STACK_BYTES).build())
@@ -109,11 +109,10 @@ impl Renderer for CpuRenderer {
     }
 }
 
-/// Runs `work` on one of the pool's threads, which saves waking the caller between passes.
 fn install<T: Send>(pool: Option<&ThreadPool>, work: impl FnOnce() -> T + Send) -> T {
     match pool {
         Some(pool) => pool.install(work),
-        None => rayon::scope(|_| work()),
+        None => with_deep_stack(work),
     }
 }
 
@@ -175,9 +174,7 @@ impl Device {
                     .collect();
                 let is_raster = |(_, kernels): &(_, &Kernels)| matches!(kernels, Kernels::Raster { .. });
                 draws.chunk_by(|a, b| is_raster(a) && is_raster(b)).try_for_each(|group| match group[0] {
-                    (draw, Kernels::Grid(stage)) => {
-                        full_frame::draw(stage, draw, images, pass.size(), &mut color)
-                    }
+                    (draw, Kernels::Grid(grid)) => grid.draw(draw, images, pass.size(), &mut color),
                     _ => raster::draw(pass, group, images, watcher, &mut color, &mut depth),
                 })
             })

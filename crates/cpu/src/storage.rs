@@ -94,6 +94,11 @@ impl Storage {
         self.planes.iter().map(|plane| &bytemuck::cast_slice(plane)[..self.layout.texels()])
     }
 
+    /// The columns outside which a settled band of the first level and layer is all one pixel.
+    pub fn drawn_in(&self, band: usize) -> &Range<usize> {
+        &self.contents[band].drawn
+    }
+
     /// From the top.
     pub fn bands(&mut self, level: u32, layer: u32) -> Vec<Band<'_>> {
         let [width, height] = self.shape.level_size(level).map(|side| side as usize);
@@ -123,16 +128,29 @@ impl Band<'_> {
 
     /// Carries out a clear that was put off.
     pub fn settle(&mut self) {
-        let Some(pixel) = self.contents.cleared_to.take() else { return };
-        let Contents { background, drawn, .. } = std::mem::take(self.contents);
+        if let Some(pixel) = self.contents.cleared_to {
+            self.clear_around(pixel, 0..0);
+        }
+    }
+
+    /// Clears all but some columns, which the caller then writes whole.
+    pub fn clear_around(&mut self, pixel: Pixel, columns: Range<usize>) {
+        let new = Contents { background: pixel, drawn: columns.clone(), cleared_to: None };
+        let Contents { background, drawn, .. } = std::mem::replace(self.contents, new);
         for (plane, word) in self.planes.iter_mut().zip((0..self.words).cycle()) {
-            if pixel[word] != background[word] {
-                plane.fill(pixel[word]);
-            } else if !drawn.is_empty() {
-                plane.chunks_exact_mut(self.width).for_each(|row| row[drawn.clone()].fill(pixel[word]));
+            let stale = if pixel[word] == background[word] { drawn.clone() } else { 0..self.width };
+            let sides = [stale.start..stale.end.min(columns.start), stale.start.max(columns.end)..stale.end];
+            for side in sides.into_iter().filter(|side| !side.is_empty()) {
+                plane.chunks_exact_mut(self.width).for_each(|row| row[side.clone()].fill(pixel[word]));
             }
         }
-        self.contents.background = pixel;
+    }
+
+    /// The band is this pixel everywhere but in these columns.
+    pub fn contents(&self) -> (Pixel, Range<usize>) {
+        self.contents
+            .cleared_to
+            .map_or((self.contents.background, self.contents.drawn.clone()), |pixel| (pixel, 0..0))
     }
 
     /// Records that these columns may have been written.
@@ -142,8 +160,7 @@ impl Band<'_> {
 
     /// Records that every pixel is about to be written, so no clear is needed.
     pub fn mark_replaced(&mut self) {
-        self.contents.cleared_to = None;
-        self.contents.drawn = 0..self.width;
+        self.clear_around([0; 4], 0..self.width);
     }
 }
 

@@ -3,7 +3,7 @@
 use std::array;
 
 use shadeloom_frame::{Filter, Wrap};
-use shadeloom_ir::{Bool, Dimension, Float, Int, Sample, Vector};
+use shadeloom_ir::{BinaryOp, Bool, Dimension, Float, Int, Op, Sample, Vector};
 
 use super::{Border, Texture, layout};
 use crate::pixel::{self, Color};
@@ -49,8 +49,13 @@ impl<'b> Texture<'b> {
 
     /// In the units that filtering works in; see [`scaled`](Self::scaled).
     fn texel(&self, index: Int<'b>) -> Color<'b> {
+        self.decoded(index, |word| word)
+    }
+
+    fn decoded(&self, index: Int<'b>, keep: impl Fn(Int<'b>) -> Int<'b>) -> Color<'b> {
         let format = self.kind.format;
-        let words: Vec<_> = (0..format.texel_bytes() / 4).map(|word| self.load(1 + word, index)).collect();
+        let words: Vec<_> =
+            (0..format.texel_bytes() / 4).map(|word| keep(self.load(1 + word, index))).collect();
         let (raw, scales) = (pixel::unpack_raw(format, &words), pixel::channel_scales(format));
         Vector(array::from_fn(|channel| {
             if self.is_srgb(channel) { srgb_to_linear(raw[channel], scales[channel]) } else { raw[channel] }
@@ -163,8 +168,25 @@ impl<'b> Texture<'b> {
             texel[axis] = Int::new(b, coordinate) + i32::from(sample.offset[axis]);
             is_inside = is_inside & texel[axis].less_unsigned(mip.size[axis]);
         }
-        self.scaled(self.texel(mip.index(texel))).map(|channel| is_inside.select(channel, 0.0))
+        // With every constant step moved to the row's start, a full-frame kernel loads whole vectors.
+        let (column, step) = split_constant(texel[0]);
+        let index = mip.index([self.int(step), texel[1], texel[2]]) + column;
+        let Vector([red, green, blue, alpha]) =
+            self.scaled(self.decoded(index, |word| is_inside.select_int(word, 0)));
+        let is_implied = b.constant(alpha.value).is_some();
+        Vector([red, green, blue, if is_implied { is_inside.select(alpha, 0.0) } else { alpha }])
     }
+}
+
+/// Splits `x + 1 - 3` into `x` and -2.
+fn split_constant(sum: Int<'_>) -> (Int<'_>, i32) {
+    let b = sum.builder;
+    let Op::Binary(op @ (BinaryOp::IntAdd | BinaryOp::IntSub), rest, last) = b.op_of(sum.value) else {
+        return (sum, 0);
+    };
+    let Some(last) = b.constant(last) else { return (sum, 0) };
+    let (rest, earlier) = split_constant(Int::new(b, rest));
+    (rest, op.apply(earlier as u32, last) as i32)
 }
 
 fn mix<'b>(from: Color<'b>, to: Color<'b>, share: Float<'b>) -> Color<'b> {

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use shadeloom_cpu::CpuRenderer;
 use shadeloom_frame::*;
-use shadeloom_ir::{Builder, Float};
+use shadeloom_ir::{Builder, Float, Level, Sample};
 
 use crate::support::*;
 
@@ -138,4 +138,42 @@ fn a_queued_picture_survives_later_drawing() {
     let (mut renderer, target) = (CpuRenderer::new(None).unwrap(), Target::new([1, 1], Format::Rgba8));
     renderer.submit(&[pass(&target, vec![filled(RED)])], Some(&target)).unwrap();
     assert_eq!(read(&mut renderer, &[pass(&target, vec![filled(GREEN)])], &target), [255, 0, 0, 255]);
+}
+
+#[test]
+fn a_pass_over_a_mostly_empty_picture_follows_what_moves_in_it() {
+    let size = [150, 40];
+    let (scene, inverse) = (Target::new(size, Format::Rgba8), Target::new(size, Format::Rgba8));
+    let b = Builder::default();
+    let pixel = [FragmentInput::X, FragmentInput::Y].map(|axis| Float::new(&b, axis.read(&b)).to_int().value);
+    let level = Level::Fetch(b.int(0));
+    let color = b.sample(Sample {
+        slot: 0,
+        dimension: Dimension::D2,
+        coordinates: pixel[..].into(),
+        level,
+        offset: [0; 3],
+    });
+    let outputs = color.map(|channel| (1.0 - Float::new(&b, channel)).value);
+    let invert = Draw {
+        textures: vec![Binding { image: Image::Target(scene.clone()), sampler: Sampler::NEAREST }],
+        ..Draw::new(Arc::new(Pipeline::full_frame(b.finish(&outputs))), Geometry::FullFrame)
+    };
+    let mut renderer = CpuRenderer::new(None).unwrap();
+    for (left, ground) in [(70.0, 0.0), (0.0, 0.0), (130.0, 0.0), (40.0, 0.4), (200.0, 0.4)] {
+        let corners =
+            [[left, 3.0], [left + 25.0, 9.0], [left, 30.0]].map(|point| (at(size, point, 0.5), RED));
+        let first = Pass {
+            clear_color: Some([ground; 4]),
+            ..Pass::single("scene", &scene, triangles(&corners, State::default()))
+        };
+        let steps = [first, Pass::single("invert", &inverse, invert.clone())].map(Step::Pass);
+        let inverted = read(&mut renderer, &steps, &inverse);
+        assert!(
+            inverted
+                .iter()
+                .zip(read(&mut renderer, &[], &scene))
+                .all(|(after, before)| *after == 255 - before)
+        );
+    }
 }
