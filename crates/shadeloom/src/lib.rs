@@ -31,14 +31,19 @@ mod output;
 mod picture;
 mod probe;
 mod session;
+mod shape;
+mod suite;
 
 pub use device::Device;
 pub use look::{Look, Normals};
 pub use picture::Picture;
 pub use session::Session;
-pub use shadeloom_frame::Format;
+pub use shadeloom_frame::{Bounds, Format};
 pub use shadeloom_probe::{Assignment, Cause, Fault, Number, Run, Shown};
 pub use shadeloom_scene::{
     Facts, MeshChoice, Mouse, Options, Orbit, Parameter, ParameterKind, Setting, View,
 };
 pub use shadeloom_source::{Diagnostic, Error, Location, Result, Severity};
+pub use shape::{
+    Bake, BakedFile, Certainty, Language, MapKind, NormalError, Precision, SurfaceBounds, cull_warnings,
+};

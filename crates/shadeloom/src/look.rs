@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use shadeloom_frame::{Frame, Geometry, Id, Mesh, Topology};
 use shadeloom_ir::Detail;
+use shadeloom_shape::normals::{Mode, NormalRewriter};
 use shadeloom_source::Result;
 
 /// How a [`Session`](crate::Session) shows surfaces. The default is the engine's own picture.
@@ -41,10 +42,18 @@ impl Look {
 #[derive(Default)]
 pub(crate) struct Restyler {
     edges: HashMap<Id, Arc<Mesh>>,
+    normals: NormalRewriter,
 }
 
 impl Restyler {
-    pub fn apply(&mut self, look: &Look, frame: &mut Frame) -> Result<()> {
+    pub fn apply(&mut self, look: &Look, frame: &mut Frame, is_transparent: bool) -> Result<()> {
+        let mode = match look.normals {
+            Normals::Shader => None,
+            Normals::Exact => Some(Mode::Exact),
+            Normals::Error => Some(Mode::PaintError),
+            Normals::Color => Some(Mode::PaintNormal),
+        };
+        mode.map(|mode| self.normals.apply(mode, frame, is_transparent)).transpose()?;
         if look.wireframe {
             for draw in frame.subjects_mut() {
                 if let Geometry::Mesh { mesh, .. } = &mut draw.geometry

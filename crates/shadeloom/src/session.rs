@@ -245,7 +245,7 @@ impl Session {
         }
         self.last_frame = Some(view.frame);
         let mut frame = self.scene.frame(view)?;
-        self.restyler.apply(&self.look, &mut frame)?;
+        self.restyler.apply(&self.look, &mut frame, self.options.transparent)?;
         let earlier = self.shown.take().map(|(viewer, _)| viewer);
         let Some(variable) = self.look.show.as_deref().map(str::parse).transpose()? else { return Ok(frame) };
         let mut viewer =

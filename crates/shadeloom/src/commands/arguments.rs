@@ -185,6 +185,7 @@ impl LookArguments {
 pub enum TextFormat {
     /// For people
     #[default]
+    #[value(name = "human")]
     Text,
     /// One object on each line
     Json,

@@ -1,10 +1,14 @@
 //! The command line. Each command is a thin layer over the library.
 
 pub(crate) mod arguments;
+mod bake;
+mod bounds;
 mod console;
+mod derive;
 mod manual;
 pub(crate) mod render;
-mod values;
+mod test;
+pub(crate) mod values;
 
 use std::process::ExitCode;
 
@@ -38,6 +42,10 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     Render(render::Render),
+    Bake(bake::BakeCommand),
+    Bounds(bounds::BoundsCommand),
+    Derive(derive::Derive),
+    Test(test::Test),
     Completions(manual::Completions),
     Man(manual::Man),
 }
@@ -47,6 +55,10 @@ impl Command {
     fn run(self) -> Result<ExitCode> {
         match self {
             Self::Render(command) => command.run(),
+            Self::Bake(command) => command.run(),
+            Self::Bounds(command) => command.run(),
+            Self::Derive(command) => command.run(),
+            Self::Test(command) => command.run(),
             Self::Completions(command) => command.run(),
             Self::Man(command) => command.run(),
         }

@@ -8,8 +8,8 @@ use shadeloom_source::{Diagnostic, Result};
 
 use super::arguments::{DEFAULT_FPS, DeviceArguments, LookArguments, SceneArguments, ViewArguments};
 use super::console;
-use crate::Session;
 use crate::output::{Destination, Outputs, Timeline, is_our_png};
+use crate::{NormalError, Normals, Session};
 
 /// Draw a picture or an animation
 #[derive(Args, Clone, Debug, Default)]
@@ -87,6 +87,19 @@ impl Render {
                 destination.most_fps()
             );
             console::tell(&[Diagnostic::warning("slow-animation", message)]);
+        }
+        if self.look.normals == Normals::Error
+            && let Some(NormalError { mean, max, pixel: [x, y], uv: [u, v] }) =
+                session.normal_error(&start)?
+        {
+            let line = format!(
+                "normal error: mean {mean:.2} degrees, maximum {max:.2} degrees at pixel {x},{y} (UV {u:.3},{v:.3})"
+            );
+            if matches!(destination, Destination::Raw) {
+                console::remark(line)
+            } else {
+                console::print(line)?
+            }
         }
         if self.device.timings {
             print_timings(&mut session, [loaded, opened, started.elapsed()], count)?;

@@ -35,6 +35,20 @@ pub fn point(text: &str) -> Result<[f32; 2], String> {
     numbers(text).and_then(|numbers| numbers.try_into().ok()).ok_or_else(|| "expected X,Y".into())
 }
 
+pub fn time_range(text: &str) -> Result<std::ops::RangeInclusive<f32>, String> {
+    match text.split_once("..").map(|(from, to)| (finite(from), finite(to))) {
+        Some((Ok(from), Ok(to))) if from <= to => Ok(from as f32..=to as f32),
+        _ => Err("expected seconds such as 0..10".into()),
+    }
+}
+
+pub fn shard(text: &str) -> Result<[usize; 2], String> {
+    match text.split_once('/').map(|(index, count)| (index.parse(), count.parse())) {
+        Some((Ok(index @ 1..), Ok(count))) if index <= count => Ok([index, count]),
+        _ => Err("expected I/N with I from 1 to N, such as 2/4".into()),
+    }
+}
+
 pub fn assignment(text: &str) -> Result<(String, String), String> {
     text.split_once('=')
         .map(|(name, value)| (name.trim().into(), value.into()))

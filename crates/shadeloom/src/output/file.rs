@@ -36,14 +36,20 @@ impl Outputs {
         Self { inputs: inputs.iter().filter_map(|input| input.canonicalize().ok()).collect() }
     }
 
-    pub fn create(&self, path: &Path) -> Result<OutputFile> {
-        // Following a link first keeps it a link.
-        let real = path.canonicalize().unwrap_or_else(|_| path.to_owned());
-        if self.inputs.contains(&real) {
+    /// Refuses a path that leads to an input.
+    pub fn allows(&self, path: &Path) -> Result<()> {
+        if path.canonicalize().is_ok_and(|real| self.inputs.contains(&real)) {
             return Err(unwritable(path, "it is one of the inputs")
                 .with_help("choose another name with -o")
                 .into());
         }
+        Ok(())
+    }
+
+    pub fn create(&self, path: &Path) -> Result<OutputFile> {
+        self.allows(path)?;
+        // Following a link first keeps it a link.
+        let real = path.canonicalize().unwrap_or_else(|_| path.to_owned());
         OutputFile::create(path, real).map_err(|cause| unwritable(path, cause).into())
     }
 

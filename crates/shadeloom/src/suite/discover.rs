@@ -1,0 +1,136 @@
+//! Finding what there is to draw, and naming its stored pictures.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+
+use shadeloom_source::{Diagnostic, Result, SCENE_BYTES, Source};
+use walkdir::{DirEntry, WalkDir};
+
+use super::Case;
+use super::settings::{Recipe, Settings};
+use crate::engine::ending;
+
+/// Beside each input. Godot and Unity import nothing from a folder whose name starts with a dot.
+const PICTURES_FOLDER: &str = ".shadeloom";
+
+/// The cases at or under `path`, in the order of their names.
+pub fn discover(path: &Path) -> Result<Vec<Case>> {
+    let unreadable = |cause: &dyn std::fmt::Display| {
+        Diagnostic::error("unreadable-file", format!("cannot read {}: {cause}", path.display()))
+    };
+    let root = path.canonicalize().map_err(|cause| unreadable(&cause))?;
+    let settings = Settings::nearest(&root)?;
+    let mut recipes: Vec<_> = settings.named_cases().collect();
+    for recipe in &mut recipes {
+        let input = &mut recipe.scene.input;
+        let missing =
+            |cause| Diagnostic::error("bad-settings", format!("cannot read {}: {cause}", input.display()));
+        *input = input.canonicalize().map_err(|cause| missing(cause).at(recipe.location.clone()))?;
+    }
+    recipes.retain(|recipe| recipe.scene.input.starts_with(&root));
+    let named: HashSet<_> = recipes.iter().map(|recipe| recipe.scene.input.clone()).collect();
+
+    let is_searched = |entry: &DirEntry| {
+        let is_hidden =
+            entry.file_name().as_encoded_bytes().starts_with(b".") || entry.path().join(".gdignore").exists();
+        entry.depth() == 0 || !(is_hidden || settings.excludes(entry.path()))
+    };
+    let mut walk = WalkDir::new(&root).into_iter().filter_entry(is_searched);
+    while let Some(entry) = walk.next() {
+        let entry = entry.map_err(|cause| unreadable(&cause))?;
+        let is_tabs = entry.file_type().is_dir() && is_shadertoy_folder(entry.path());
+        if is_tabs {
+            walk.skip_current_dir();
+        }
+        let is_asked_for = entry.depth() == 0 && entry.path().is_file();
+        if (is_tabs || is_asked_for || has_a_picture(entry.path())) && !named.contains(entry.path()) {
+            recipes.push(settings.default_case(entry.path()));
+        }
+    }
+
+    let mut stored = HashSet::new();
+    let mut cases = Vec::new();
+    for recipe in &recipes {
+        for case in cases_of(recipe, &root, path) {
+            if !stored.insert(case.stored.to_string_lossy().to_lowercase()) {
+                let message = format!("two cases would share the picture {}", case.stored.display());
+                return Err(Diagnostic::error("bad-settings", message)
+                    .at(recipe.location.clone())
+                    .with_help("give each its own `name`")
+                    .into());
+            }
+            cases.push(case);
+        }
+    }
+    cases.sort_by(|a, b| a.name.cmp(&b.name));
+    Ok(cases)
+}
+
+/// `root` is `given`, made absolute.
+fn cases_of<'a>(recipe: &'a Recipe, root: &Path, given: &Path) -> impl Iterator<Item = Case> + use<'a> {
+    let input = &recipe.scene.input;
+    let shown: PathBuf = given.join(input.strip_prefix(root).unwrap_or(input)).components().collect();
+    let shown =
+        shown.strip_prefix(".").ok().filter(|rest| !rest.as_os_str().is_empty()).unwrap_or(&shown).to_owned();
+    recipe.views.iter().map(move |view| {
+        let name = recipe.name.as_ref().map(|name| format!(".{name}")).unwrap_or_default();
+        let suffix = if recipe.views.len() > 1 { format!("{name}@{}", view.time) } else { name };
+        let mut file = input.file_name().unwrap_or_default().to_owned();
+        file.push(
+            suffix.replace(|letter: char| !letter.is_alphanumeric() && !".@-".contains(letter), "_") + ".png",
+        );
+        Case {
+            name: format!("{}{suffix}", shown.display()).replace(std::path::MAIN_SEPARATOR, "/"),
+            scene: crate::commands::arguments::SceneArguments {
+                input: shown.clone(),
+                ..recipe.scene.clone()
+            },
+            view: view.clone(),
+            tolerance: recipe.tolerance,
+            stored: input.with_file_name(PICTURES_FOLDER).join(file),
+        }
+    })
+}
+
+/// Includes, resources that are no material, and particle and fog shaders have none.
+fn has_a_picture(path: &Path) -> bool {
+    let kind = ending(path);
+    // A file that cannot be read is kept, so that its test says why.
+    let text_has = |is_drawn: fn(&str) -> bool| {
+        Source::read(path, SCENE_BYTES).map_or(true, |source| is_drawn(source.text()))
+    };
+    match kind.as_str() {
+        _ if !path.is_file() => false,
+        "tscn" | "shader" | "frag" => true,
+        "fs" | "glsl" => text_has(|text| {
+            text.contains("mainImage")
+                || text.contains("gl_FragColor")
+                || text.contains("gl_FragCoord") && text.contains("main(")
+        }),
+        "gdshader" => text_has(|text| {
+            !["shader_type particles", "shader_type fog"].iter().any(|kind| text.contains(kind))
+        }),
+        "tres" => text_has(|text| {
+            let header = text.lines().find(|line| line.starts_with('[')).unwrap_or_default();
+            let is_drawn = header.contains("Material")
+                && !header.contains("Physics")
+                && !header.contains("Particle")
+                && !header.contains("Fog");
+            is_drawn && !text.contains("shader_type particles")
+        }),
+        _ => false,
+    }
+}
+
+fn is_shadertoy_folder(folder: &Path) -> bool {
+    let stems = std::fs::read_dir(folder)
+        .into_iter()
+        .flatten()
+        .flatten()
+        .map(|entry| entry.path())
+        .filter(|path| matches!(ending(path).as_str(), "glsl" | "frag" | "fs"));
+    let stems: Vec<_> =
+        stems.map(|path| path.file_stem().unwrap_or_default().to_string_lossy().to_lowercase()).collect();
+    stems.iter().any(|stem| stem == "image")
+        && stems.iter().any(|stem| stem == "common" || stem.starts_with("buf"))
+}
