@@ -10,10 +10,10 @@ use std::ops::Range;
 use shadeloom_lanes::Batch;
 use shadeloom_source::Result;
 
-use super::depth::DepthRow;
+use super::depth::{Claimant, VECTOR};
 use super::interpolate::Interpolator;
 use super::job::{Job, Primitive, is_empty, overlap};
-use super::shade::{Coverage, Shader};
+use super::shade::{Coverage, Shader, bit_of};
 use super::triangle::{Area, Plane, Triangle};
 use crate::kernels::BATCH;
 use crate::storage::{BAND_ROWS, Band, hull};
@@ -57,7 +57,7 @@ struct Painter<'a, 'b> {
     work: &'a mut Workspace,
     jobs: &'a [Job<'a>],
     shader: Shader<'a, 'b>,
-    /// Of a row of owners: even, so that it holds whole quads.
+    /// Of a row of owners: whole quads, and room for a vector that starts in the last column.
     stride: usize,
     area: Area,
 }
@@ -74,7 +74,7 @@ pub(super) fn draw<'b>(
     let width = color.as_ref().or(depth.as_ref()).map_or(0, |band| band.width);
     let top = number * BAND_ROWS;
     let paint = |work: &mut Workspace, batch: &mut Batch| {
-        let stride = width.next_multiple_of(2);
+        let stride = (width + VECTOR).next_multiple_of(2);
         work.begin(stride * BAND_ROWS * jobs[0].prepared.samples.len());
         let shader = Shader::new(batch, top, color, depth);
         let area = [0..width as i32, top as i32..(top + BAND_ROWS) as i32];
@@ -142,21 +142,11 @@ impl Painter<'_, '_> {
         let owner = self.work.last_owner;
         let mut reached = [const { 0..0 }; BAND_ROWS / 2];
         for (sample, &position) in prepared.samples.iter().enumerate() {
-            let spans = triangle.spans(&area, position);
-            for (row, columns) in
-                rows.clone().map(|row| (row, spans.get(row))).filter(|span| !span.1.is_empty())
-            {
-                let owners = &mut self.work.owners[(sample * BAND_ROWS + row) * self.stride..][..self.stride];
-                let any = if let (Some(test), Some(band)) = (&prepared.tests.early, &mut self.shader.depth) {
-                    let depths = DepthRow::new(&depth, origin, top + row, position);
-                    test.apply_to_span(band, (sample, row, columns.clone()), depths, (owners, owner))
-                } else {
-                    owners[columns.clone()].fill(owner);
-                    true
-                };
-                if any {
-                    reached[row / 2] = hull(&reached[row / 2], &columns);
-                }
+            let claimant = Claimant { spans: triangle.spans(&area, position), rows: rows.clone(), top, sample, position, origin, depth, owner };
+            let owners = &mut self.work.owners[sample * BAND_ROWS * self.stride..][..BAND_ROWS * self.stride];
+            let passed = claimant.claim(prepared.tests.early.as_ref().zip(self.shader.depth.as_deref_mut()), owners, self.stride);
+            for row in rows.clone().filter(|row| passed >> row & 1 == 1) {
+                reached[row / 2] = hull(&reached[row / 2], &claimant.spans.get(row));
             }
         }
         self.shader.mark_drawn(area[0].start as usize..area[0].end as usize);
@@ -206,6 +196,7 @@ impl Painter<'_, '_> {
                     first += run.len() + 1;
                 }
             }
+            interpolator.inspect(|interpolator| self.shader.fill(interpolator));
         }
         strips.clear();
         Ok(())
@@ -220,7 +211,7 @@ fn add_coverage(
     sample: usize,
 ) {
     for ((quad, upper), lower) in coverage.iter_mut().zip(upper).zip(lower) {
-        let owns = |found: u32, lane: u32| if found == owner { 1 << (8 * lane) } else { 0 };
+        let owns = |found: u32, lane| if found == owner { bit_of(lane, 0) } else { 0 };
         *quad |= (owns(upper[0], 0) | owns(upper[1], 1) | owns(lower[0], 2) | owns(lower[1], 3)) << sample;
     }
 }

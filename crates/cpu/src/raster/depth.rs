@@ -2,12 +2,17 @@
 
 use std::ops::Range;
 
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch, f32x8, mask32x8, u32x8};
 use shadeloom_frame::{Compare, Format, Pass, State, Stencil, StencilOperation};
 
 use super::clip::SUBPIXELS;
-use super::triangle::{Plane, SamplePosition};
+use super::triangle::{Plane, SamplePosition, Spans};
 use crate::kernels::Fragment;
 use crate::storage::Band;
+
+/// Pixels tested at once.
+pub(super) const VECTOR: usize = 8;
 
 /// Whether a draw reads or writes its pass's depth attachment.
 pub(crate) fn uses_depth(state: &State) -> bool {
@@ -70,12 +75,19 @@ impl DepthRow {
     }
 }
 
+/// Whether a comparison holds for a new value that is less, equal and greater.
 #[inline(always)]
-fn holds<T: PartialOrd>(compare: Compare, new: T, old: T) -> bool {
+fn outcomes(compare: Compare) -> [bool; 3] {
     use Compare::*;
-    (matches!(compare, Less | LessEqual | NotEqual | Always) & (new < old))
-        | (matches!(compare, Equal | LessEqual | GreaterEqual | Always) & (new == old))
-        | (matches!(compare, Greater | GreaterEqual | NotEqual | Always) & (new > old))
+    [
+        matches!(compare, Less | LessEqual | NotEqual | Always),
+        matches!(compare, Equal | LessEqual | GreaterEqual | Always),
+        matches!(compare, Greater | GreaterEqual | NotEqual | Always),
+    ]
+}
+
+fn holds<T: PartialOrd>(compare: Compare, new: T, old: T) -> bool {
+    new.partial_cmp(&old).is_some_and(|order| outcomes(compare)[(order as i8 + 1) as usize])
 }
 
 impl Test {
@@ -91,35 +103,83 @@ impl Test {
         }
         passes
     }
+}
 
-    /// Tests a span of the band's `row`, and puts `owner` in `owners` where it passes. Says if any did.
+/// One sample of a triangle, within one band.
+pub(super) struct Claimant {
+    pub spans: Spans,
+    /// Counted from `top`, the band's first row.
+    pub rows: Range<usize>,
+    pub top: usize,
+    pub sample: usize,
+    pub position: SamplePosition,
+    pub origin: [i32; 2],
+    pub depth: Plane,
+    pub owner: u32,
+}
+
+impl Claimant {
+    /// Puts its number in `owners` wherever it passes. Returns a bit for each row where it did.
+    pub fn claim(&self, test: Option<(&Test, &mut Band<'_>)>, owners: &mut [u32], stride: usize) -> u32 {
+        let Some((test, band)) = test else {
+            self.rows.clone().for_each(|row| _ = owners[row * stride..].get_mut(self.spans.get(row)).map(|span| span.fill(self.owner)));
+            return !0;
+        };
+        dispatch!(Level::new(), simd => self.test_rows(simd, test, band, owners, stride))
+    }
+
     #[inline(always)]
-    pub fn apply_to_span(
-        &self,
-        band: &mut Band<'_>,
-        (sample, row, columns): (usize, usize, Range<usize>),
-        depths: DepthRow,
-        (owners, owner): (&mut [u32], u32),
-    ) -> bool {
-        let start = row * band.width;
-        let mut any = false;
-        if self.stencil.is_some() {
+    fn test_rows<S: Simd>(&self, simd: S, test: &Test, band: &mut Band<'_>, owners: &mut [u32], stride: usize) -> u32 {
+        let mut passed = 0;
+        for row in self.rows.clone() {
+            let (mut columns, start) = (self.spans.get(row), row * band.width);
+            let depths = DepthRow::new(&self.depth, self.origin, self.top + row, self.position);
+            let owners = &mut owners[row * stride..];
+            let mut any = false;
+            if test.stencil.is_none() {
+                let held = &mut band.planes[self.sample * band.words][start..];
+                any = self.test_vectors(simd, test, depths, &mut columns, [held, owners]);
+            }
             for column in columns {
-                if self.apply(band, sample, start + column, depths.at(column as i32)) {
-                    (owners[column], any) = (owner, true);
+                if test.apply(band, self.sample, start + column, depths.at(column as i32)) {
+                    (owners[column], any) = (self.owner, true);
                 }
             }
-            return any;
+            passed |= u32::from(any) << row;
         }
-        let held = &mut band.planes[sample * band.words][start..][columns.clone()];
-        for (step, (held, place)) in held.iter_mut().zip(&mut owners[columns.clone()]).enumerate() {
-            let depth = depths.at(columns.start as i32 + step as i32);
-            let passes = holds(self.compare, depth, f32::from_bits(*held));
-            *held = if passes & self.write { depth.to_bits() } else { *held };
-            *place = if passes { owner } else { *place };
-            any |= passes;
+        passed
+    }
+
+    /// As [`DepthRow::at`] and [`Test::apply`]. Leaves the columns that are too near the end of the band.
+    #[inline(always)]
+    fn test_vectors<S: Simd>(
+        &self,
+        simd: S,
+        test: &Test,
+        depths: DepthRow,
+        columns: &mut Range<usize>,
+        [held, owners]: [&mut [u32]; 2],
+    ) -> bool {
+        let mask = |is_set| mask32x8::splat(simd, is_set);
+        let [if_less, if_equal, if_greater] = outcomes(test.compare);
+        let (zero, one) = (f32x8::splat(simd, 0.0), f32x8::splat(simd, 1.0));
+        let end = (columns.end as i32 - depths.origin) as f32;
+        let mut rights = f32x8::from_slice(simd, &[0.0, 1.0, 2.0, 3.0, 4.0, 5.0, 6.0, 7.0]) + (columns.start as i32 - depths.origin) as f32;
+        let mut any = mask(false);
+        while columns.start < columns.end
+            && let Some(held) = held.get_mut(columns.start..columns.start + VECTOR)
+        {
+            let (held, owners) = (bytemuck::cast_slice_mut(held), &mut owners[columns.start..][..VECTOR]);
+            let (old, new) = (f32x8::from_slice(simd, held), rights * depths.slope + depths.value);
+            let new = new.simd_gt(zero).select(new, zero);
+            let new = new.simd_lt(one).select(new, one);
+            let holds = new.simd_lt(old) & mask(if_less) | new.simd_eq(old) & mask(if_equal) | new.simd_gt(old) & mask(if_greater);
+            let passes = holds & rights.simd_lt(end);
+            (passes & mask(test.write)).select(new, old).store_slice(held);
+            passes.select(u32x8::splat(simd, self.owner), u32x8::from_slice(simd, owners)).store_slice(owners);
+            (any, rights, columns.start) = (any | passes, rights + VECTOR as f32, columns.start + VECTOR);
         }
-        any
+        any.any_true()
     }
 }
 

@@ -2,8 +2,10 @@
 //!
 //! Only plain multiplies, adds and divides are used, so every processor gives the same bits.
 
-use std::array;
+use std::ops::Range;
 
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch, f32x8};
 use shadeloom_frame::FragmentInput;
 use shadeloom_lanes::{BATCH, Batch};
 
@@ -12,9 +14,8 @@ use super::job::Job;
 use super::triangle::Plane;
 use crate::kernels::Fragment;
 
-type Quad = [f32; 4];
-const RIGHT: Quad = [0.0, 1.0, 0.0, 1.0];
-const DOWN: Quad = [0.0, 0.0, 1.0, 1.0];
+/// A float for each lane of a batch.
+type Lanes = [f32; BATCH];
 
 /// What must be known of a triangle after its fragments are shaded.
 #[derive(Clone, Copy)]
@@ -37,115 +38,141 @@ pub(super) struct Interpolator<'a> {
     vertices: [&'a [u32]; 3],
 }
 
-/// Room for the shares of the second and third vertices in each lane of a run.
-pub(super) type Shares = [[Quad; 2]; BATCH / 4];
+/// Where the lanes of a batch lie.
+pub(super) struct Places {
+    /// Pixels right of and below the origin of the lane's triangle.
+    offsets: [Lanes; 2],
+    /// Of the second and third vertices.
+    shares: [Lanes; 2],
+}
+
+impl Places {
+    pub fn new() -> Self {
+        Self { offsets: [[0.0; BATCH]; 2], shares: [[0.0; BATCH]; 2] }
+    }
+
+    /// Lays quads side by side, the first at this offset from its triangle's origin.
+    #[inline]
+    pub fn set(&mut self, quads: Range<usize>, offset: [i32; 2]) {
+        let [right, down] = offset.map(|pixels| pixels as f32);
+        let mut columns = [right, right + 1.0, right, right + 1.0];
+        let [rights, downs] = self.offsets.each_mut().map(|lanes| &mut lanes.as_chunks_mut().0[quads.clone()]);
+        for (rights, downs) in rights.iter_mut().zip(downs) {
+            (*rights, *downs) = (columns, [down, down, down + 1.0, down + 1.0]);
+            columns = columns.map(|column| column + 2.0);
+        }
+    }
+}
 
 impl<'a> Interpolator<'a> {
     pub fn new(job: &'a Job<'_>, claim: &Claim) -> Self {
         let (corners, plane) = (claim.triangle.0, claim.triangle.planes(claim.origin));
+        let vertices = claim.primitive.map(|vertex| vertex.wrapping_add(job.first_vertex()));
         Self {
-            source: Source {
-                origin: claim.origin,
-                depth: claim.depth,
-                vertices: claim.primitive.map(|vertex| vertex.wrapping_add(job.first_vertex())),
-            },
+            source: Source { origin: claim.origin, depth: claim.depth, vertices },
             inverse_w: plane(corners.map(|corner| corner.inverse_w)),
-            shares: [0, 1]
-                .map(|vertex| plane(corners.map(|corner| corner.shares[vertex] * corner.inverse_w))),
+            shares: [0, 1].map(|vertex| plane(corners.map(|corner| corner.shares[vertex] * corner.inverse_w))),
             is_front: claim.is_front,
             vertices: claim.primitive.map(|vertex| job.outputs(vertex)),
         }
     }
 
-    /// Fills the batch, from quad `first` on, for as many quads as `shares` has, starting at `pixel`.
-    pub fn fill(
-        &self,
-        fragment: &Fragment,
-        batch: &mut Batch,
-        first: usize,
-        pixel: [i32; 2],
-        shares: &mut [[Quad; 2]],
-    ) {
-        let count = shares.len();
-        let [right, down] = [0, 1].map(|axis| (pixel[axis] - self.source.origin[axis]) as f32);
-        let walk = |plane: &Plane| Walk::new(plane, right, down);
+    /// Fills these quads of the batch. It may spoil the quad after them.
+    pub fn fill(&self, fragment: &Fragment, batch: &mut Batch, places: &mut Places, quads: Range<usize>) {
+        let lanes = 4 * quads.start..4 * quads.end;
+        dispatch!(Level::new(), simd => self.fill_lanes(simd, fragment, batch, places, &lanes));
+    }
+
+    #[inline(always)]
+    fn fill_lanes<S: Simd>(&self, simd: S, fragment: &Fragment, batch: &mut Batch, places: &mut Places, lanes: &Range<usize>) {
+        let Places { offsets, shares } = places;
+        let centre = self.source.origin.map(|pixel| pixel as f32 + 0.5);
         for &(slot, input) in &fragment.built_ins {
-            let quads = quads_of(batch, slot, first, count);
-            match input {
-                FragmentInput::X => {
-                    Walk::new(&Plane { value: 0.5, slope: [1.0, 0.0] }, pixel[0] as f32, 0.0).fill(quads)
+            let plane = match input {
+                FragmentInput::X => Plane { value: centre[0], slope: [1.0, 0.0] },
+                FragmentInput::Y => Plane { value: centre[1], slope: [0.0, 1.0] },
+                FragmentInput::Depth => self.source.depth,
+                FragmentInput::InverseW => self.inverse_w,
+                _ => {
+                    batch.input(slot)[lanes.clone()].fill(self.is_front.into());
+                    continue;
                 }
-                FragmentInput::Y => quads.fill(DOWN.map(|down| pixel[1] as f32 + down + 0.5)),
-                FragmentInput::Depth => {
-                    walk(&self.source.depth).fill(quads);
-                    quads.as_flattened_mut().iter_mut().for_each(|depth| *depth = depth.clamp(0.0, 1.0));
-                }
-                FragmentInput::InverseW => walk(&self.inverse_w).fill(quads),
-                _ => quads.fill([f32::from_bits(self.is_front.into()); 4]),
+            };
+            let values = floats(batch, slot);
+            evaluate(simd, plane, offsets, values, lanes);
+            if input == FragmentInput::Depth {
+                values[lanes.clone()].iter_mut().for_each(|depth| *depth = depth.clamp(0.0, 1.0));
             }
         }
         let [perspective, screen, flat] = &fragment.varyings;
-        let walks = self.shares.each_ref().map(walk);
         if !perspective.is_empty() {
-            let inverse_w = walk(&self.inverse_w);
-            for (quad, shares) in shares.iter_mut().enumerate() {
-                let w = inverse_w.at(quad).map(|inverse| 1.0 / inverse);
-                *shares = [0, 1].map(|vertex| product(walks[vertex].at(quad), w));
+            for at in vectors(lanes) {
+                let offsets = [load(simd, &offsets[0], at), load(simd, &offsets[1], at)];
+                let w = f32x8::splat(simd, 1.0) / value_at(self.inverse_w, offsets);
+                store(value_at(self.shares[0], offsets) * w, &mut shares[0], at);
+                store(value_at(self.shares[1], offsets) * w, &mut shares[1], at);
             }
-            self.mix(perspective, shares, batch, first);
+            self.mix(simd, perspective, shares, batch, lanes);
         }
         if !screen.is_empty() {
-            let w = [1, 2].map(|vertex| [f32::from_bits(self.vertices[vertex][3]); 4]);
-            for (quad, shares) in shares.iter_mut().enumerate() {
-                *shares = [0, 1].map(|vertex| product(walks[vertex].at(quad), w[vertex]));
+            for (vertex, shares) in shares.iter_mut().enumerate() {
+                let (Plane { value, slope }, w) = (self.shares[vertex], f32::from_bits(self.vertices[1 + vertex][3]));
+                evaluate(simd, Plane { value: value * w, slope: slope.map(|slope| slope * w) }, offsets, shares, lanes);
             }
-            self.mix(screen, shares, batch, first);
+            self.mix(simd, screen, shares, batch, lanes);
         }
         for &(slot, output) in flat {
-            quads_of(batch, slot, first, count).fill([f32::from_bits(self.vertices[0][output]); 4]);
+            batch.input(slot)[lanes.clone()].fill(self.vertices[0][output]);
         }
     }
 
-    fn mix(&self, varyings: &[(u32, usize)], shares: &[[Quad; 2]], batch: &mut Batch, first: usize) {
+    #[inline(always)]
+    fn mix<S: Simd>(&self, simd: S, varyings: &[(u32, usize)], shares: &[Lanes; 2], batch: &mut Batch, lanes: &Range<usize>) {
         for &(slot, output) in varyings {
-            let [a, b, c] = self.vertices.map(|vertex| f32::from_bits(vertex[output]));
-            for (quad, [second, third]) in quads_of(batch, slot, first, shares.len()).iter_mut().zip(shares) {
-                *quad = array::from_fn(|lane| a + second[lane] * (b - a) + third[lane] * (c - a));
-            }
+            let corner = |vertex: usize| f32::from_bits(self.vertices[vertex][output]);
+            let plane = Plane { value: corner(0), slope: [corner(1) - corner(0), corner(2) - corner(0)] };
+            evaluate(simd, plane, shares, floats(batch, slot), lanes);
         }
     }
 }
 
-fn quads_of(batch: &mut Batch, slot: u32, first: usize, count: usize) -> &mut [Quad] {
-    &mut bytemuck::cast_slice_mut(&mut batch.input(slot)[..])[first..][..count]
+#[inline(always)]
+fn floats(batch: &mut Batch, slot: u32) -> &mut Lanes {
+    bytemuck::cast_mut(batch.input(slot))
 }
 
-fn product(a: Quad, b: Quad) -> Quad {
-    array::from_fn(|lane| a[lane] * b[lane])
+/// The first lane of each vector. The last may reach one quad past `lanes`.
+#[inline(always)]
+fn vectors(lanes: &Range<usize>) -> impl Iterator<Item = usize> + use<> {
+    let first = lanes.start;
+    (0..lanes.len().div_ceil(8)).map(move |vector| first + 8 * vector)
 }
 
-/// A plane's values along a run of quads.
-struct Walk {
-    on_rows: Quad,
-    slope: f32,
-    right: Quad,
-}
-
-impl Walk {
-    fn new(plane: &Plane, right: f32, down: f32) -> Self {
-        Self {
-            on_rows: DOWN.map(|lane| plane.on_row(down + lane)),
-            slope: plane.slope[0],
-            right: RIGHT.map(|lane| right + lane),
-        }
+/// Only the last quad of a batch has no room for a whole vector.
+#[inline(always)]
+fn load<S: Simd>(simd: S, lanes: &Lanes, at: usize) -> f32x8<S> {
+    match lanes.get(at..at + 8) {
+        Some(vector) => f32x8::from_slice(simd, vector),
+        None => f32x8::block_splat(SimdBase::from_slice(simd, &lanes[BATCH - 4..])),
     }
+}
 
-    fn at(&self, quad: usize) -> Quad {
-        let step = (2 * quad as i32) as f32;
-        array::from_fn(|lane| self.on_rows[lane] + self.slope * (self.right[lane] + step))
+#[inline(always)]
+fn store<S: Simd>(vector: f32x8<S>, lanes: &mut Lanes, at: usize) {
+    match lanes.get_mut(at..at + 8) {
+        Some(room) => vector.store_slice(room),
+        None => vector.split().0.store_slice(&mut lanes[BATCH - 4..]),
     }
+}
 
-    fn fill(&self, quads: &mut [Quad]) {
-        quads.iter_mut().enumerate().for_each(|(number, quad)| *quad = self.at(number));
+#[inline(always)]
+fn value_at<S: Simd>(plane: Plane, [first, second]: [f32x8<S>; 2]) -> f32x8<S> {
+    second * plane.slope[1] + plane.value + first * plane.slope[0]
+}
+
+#[inline(always)]
+fn evaluate<S: Simd>(simd: S, plane: Plane, axes: &[Lanes; 2], values: &mut Lanes, lanes: &Range<usize>) {
+    for at in vectors(lanes) {
+        store(value_at(plane, [load(simd, &axes[0], at), load(simd, &axes[1], at)]), values, at);
     }
 }

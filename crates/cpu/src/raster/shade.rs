@@ -7,7 +7,7 @@ use shadeloom_lanes::{BATCH, Batch};
 use shadeloom_source::Result;
 
 use super::depth::{DepthRow, Test};
-use super::interpolate::{Interpolator, Shares, Source};
+use super::interpolate::{Interpolator, Places, Source};
 use super::job::Prepared;
 use crate::kernels::Fragment;
 use crate::storage::Band;
@@ -15,7 +15,6 @@ use crate::{Fragments, ShadedQuad};
 
 /// A byte for each pixel of a quad, with a bit for each sample.
 pub(super) type Coverage = u32;
-const FIRST_SAMPLES: Coverage = 0x0101_0101;
 const QUADS: usize = BATCH / 4;
 
 /// Quads of one triangle that lie side by side, both in the band and in the batch.
@@ -36,10 +35,20 @@ pub(super) struct Shader<'a, 'b> {
     draw: Option<&'a Prepared<'a>>,
     runs: Vec<Run>,
     coverage: [Coverage; QUADS],
-    shares: Shares,
+    places: Places,
+    /// How many of the waiting quads have their inputs.
+    filled: usize,
+}
+
+pub(super) fn bit_of(lane: usize, sample: usize) -> Coverage {
+    1 << (8 * (lane % 4) + sample)
 }
 
 impl Run {
+    fn lanes(&self) -> Range<usize> {
+        4 * self.quads.start..4 * self.quads.end
+    }
+
     /// The column and row of a lane of the batch.
     fn pixel(&self, lane: usize) -> [usize; 2] {
         [self.column + 2 * (lane / 4 - self.quads.start) + lane % 2, self.row + lane / 2 % 2]
@@ -62,7 +71,7 @@ impl<'a, 'b> Shader<'a, 'b> {
             draw: None,
             runs,
             coverage: [0; QUADS],
-            shares: [[[0.0; 4]; 2]; QUADS],
+            places: Places::new(), filled: 0,
         }
     }
 
@@ -74,7 +83,8 @@ impl<'a, 'b> Shader<'a, 'b> {
         self.runs.last().map_or(0, |run| run.quads.end)
     }
 
-    /// Queues quads of one triangle, starting at quad `across` of the band's `row`.
+    /// Queues quads of one triangle, starting at quad `across` of the band's `row`. Call
+    /// [`fill`](Self::fill) after the triangle's last.
     pub fn add(
         &mut self,
         draw: &'a Prepared<'a>,
@@ -86,6 +96,7 @@ impl<'a, 'b> Shader<'a, 'b> {
         let is_same_draw = self.draw.is_some_and(|waiting| std::ptr::eq(waiting, draw));
         // Blending must see what an earlier fragment leaves in the same sample.
         if !is_same_draw || (fragment.first_destination.is_some() && self.overlaps(across, row, coverage)) {
+            self.fill(interpolator);
             self.flush()?;
         }
         self.draw = Some(draw);
@@ -94,15 +105,25 @@ impl<'a, 'b> Shader<'a, 'b> {
             let (now, later) = coverage.split_at(coverage.len().min(QUADS - first));
             let quads = first..first + now.len();
             self.coverage[quads.clone()].copy_from_slice(now);
-            let pixel = [2 * across as i32, (self.top + row) as i32];
-            interpolator.fill(fragment, self.batch, first, pixel, &mut self.shares[..now.len()]);
+            let origin = interpolator.source.origin;
+            self.places.set(quads.clone(), [2 * across as i32 - origin[0], (self.top + row) as i32 - origin[1]]);
             self.runs.push(Run { column: 2 * across, row, quads, source: interpolator.source });
             (across, coverage) = (across + now.len(), later);
             if self.waiting() == QUADS {
+                self.fill(interpolator);
                 self.flush()?;
             }
         }
         Ok(())
+    }
+
+    /// Works out the inputs of the quads queued since the last call, which are all of this triangle.
+    pub fn fill(&mut self, interpolator: &Interpolator<'_>) {
+        let quads = self.filled..self.waiting();
+        if let Some((fragment, _)) = self.draw.and_then(|draw| draw.fragment.as_ref()).filter(|_| !quads.is_empty()) {
+            self.filled = quads.end;
+            interpolator.fill(fragment, self.batch, &mut self.places, quads);
+        }
     }
 
     fn overlaps(&self, across: usize, row: usize, coverage: &[Coverage]) -> bool {
@@ -117,10 +138,10 @@ impl<'a, 'b> Shader<'a, 'b> {
     pub fn flush(&mut self) -> Result<()> {
         let (Some(draw), lanes @ 1..) = (self.draw, 4 * self.waiting()) else { return Ok(()) };
         let Some((fragment, bound)) = &draw.fragment else { return Ok(()) };
-        if let (Some(first), Some(color)) = (fragment.first_destination, &self.color) {
-            for (plane, slot) in color.planes.iter().zip(first..) {
-                let quads = self.batch.input(slot).as_chunks_mut().0;
-                self.runs.iter().for_each(|run| read(run, plane, color.width, &mut quads[run.quads.clone()]));
+        if let (Some(first), Some(color)) = (fragment.first_destination, &mut self.color) {
+            for (plane, slot) in color.planes.iter_mut().zip(first..) {
+                let lanes = self.batch.input(slot);
+                self.runs.iter().for_each(|run| read(run, plane, color.width, lanes));
             }
         }
         bound.run(self.batch, lanes).map_err(|fault| fragment.stage.endless_loop(fault))?;
@@ -134,14 +155,12 @@ impl<'a, 'b> Shader<'a, 'b> {
         }
         if let Some(color) = self.color.as_mut().filter(|_| fragment.color_words > 0) {
             for (number, plane) in color.planes.iter_mut().enumerate() {
-                let quads = self.batch.output(number % fragment.color_words).as_chunks().0;
-                for run in &self.runs {
-                    let shaded = quads[run.quads.clone()].iter().zip(&self.coverage[run.quads.clone()]);
-                    write(run, plane, color.width, shaded, number / color.words);
-                }
+                let (lanes, sample) = (self.batch.output(number % fragment.color_words), number / color.words);
+                self.runs.iter().for_each(|run| write(run, plane, color.width, lanes, &self.coverage, sample));
             }
         }
         self.runs.clear();
+        self.filled = 0;
         Ok(())
     }
 
@@ -193,8 +212,8 @@ impl<'a, 'b> Shader<'a, 'b> {
                 let rows = [0, 1].map(|down| {
                     DepthRow::new(&run.source.depth, run.source.origin, self.top + run.row + down, position)
                 });
-                for lane in 4 * run.quads.start..4 * run.quads.end {
-                    let (coverage, bit) = (&mut self.coverage[lane / 4], 1 << (8 * (lane % 4) + sample));
+                for lane in run.lanes() {
+                    let (coverage, bit) = (&mut self.coverage[lane / 4], bit_of(lane, sample));
                     if *coverage & bit == 0 {
                         continue;
                     }
@@ -210,34 +229,41 @@ impl<'a, 'b> Shader<'a, 'b> {
     }
 }
 
-fn read(run: &Run, plane: &[u32], width: usize, quads: &mut [[u32; 4]]) {
-    for (quad, upper) in quads.iter_mut().zip((run.row * width + run.column..).step_by(2)) {
-        *quad = match plane.get(upper..upper + width + 2) {
-            Some(words) => [words[0], words[1], words[width], words[width + 1]],
-            // Part of the quad is past the edge of the target.
-            None => [0, 1, width, width + 1].map(|step| plane.get(upper + step).copied().unwrap_or(0)),
-        };
+/// A run's part of a plane: its upper and lower rows. `None` where it hangs over the edge of the target.
+#[inline]
+fn rows_of<'p>(run: &Run, plane: &'p mut [u32], width: usize) -> Option<[&'p mut [[u32; 2]]; 2]> {
+    let (upper, lower) = plane.get_mut(run.row * width..(run.row + 2) * width)?.split_at_mut(width);
+    let columns = run.column..run.column + 2 * run.quads.len();
+    Some([upper.get_mut(columns.clone())?.as_chunks_mut().0, lower.get_mut(columns)?.as_chunks_mut().0])
+}
+
+fn read(run: &Run, plane: &mut [u32], width: usize, lanes: &mut [u32]) {
+    let Some([upper, lower]) = rows_of(run, plane, width) else {
+        for lane in run.lanes() {
+            let [column, row] = run.pixel(lane);
+            lanes[lane] = plane.get(row * width + column).copied().unwrap_or(0);
+        }
+        return;
+    };
+    for ((quad, upper), lower) in lanes[run.lanes()].as_chunks_mut().0.iter_mut().zip(upper).zip(lower) {
+        *quad = [upper[0], upper[1], lower[0], lower[1]];
     }
 }
 
-fn write<'q>(
-    run: &Run,
-    plane: &mut [u32],
-    width: usize,
-    shaded: impl Iterator<Item = (&'q [u32; 4], &'q Coverage)>,
-    sample: usize,
-) {
-    let mut upper = run.row * width + run.column;
-    for (quad, coverage) in shaded {
-        let covered = coverage >> sample & FIRST_SAMPLES;
-        if covered == FIRST_SAMPLES {
-            plane[upper..upper + 2].copy_from_slice(&quad[..2]);
-            plane[upper + width..upper + width + 2].copy_from_slice(&quad[2..]);
-        } else {
-            for lane in (0..4).filter(|lane| covered >> (8 * lane) & 1 == 1) {
-                plane[upper + lane / 2 * width + lane % 2] = quad[lane];
-            }
+fn write(run: &Run, plane: &mut [u32], width: usize, lanes: &[u32], coverage: &[Coverage], sample: usize) {
+    let bits = [0, 1, 2, 3].map(|lane| bit_of(lane, sample));
+    let Some([upper, lower]) = rows_of(run, plane, width) else {
+        for lane in run.lanes().filter(|lane| coverage[lane / 4] & bits[lane % 4] != 0) {
+            let [column, row] = run.pixel(lane);
+            plane[row * width + column] = lanes[lane];
         }
-        upper += 2;
+        return;
+    };
+    let shaded = lanes[run.lanes()].as_chunks::<4>().0.iter().zip(&coverage[run.quads.clone()]);
+    for (((new, &coverage), upper), lower) in shaded.zip(upper).zip(lower) {
+        let old = [upper[0], upper[1], lower[0], lower[1]];
+        let kept = bits.map(|bit| u32::from(coverage & bit == 0).wrapping_neg());
+        let [a, b, c, d] = [0, 1, 2, 3].map(|lane| old[lane] & kept[lane] | new[lane] & !kept[lane]);
+        (*upper, *lower) = ([a, b], [c, d]);
     }
 }
