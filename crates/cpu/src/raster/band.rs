@@ -142,9 +142,22 @@ impl Painter<'_, '_> {
         let owner = self.work.last_owner;
         let mut reached = [const { 0..0 }; BAND_ROWS / 2];
         for (sample, &position) in prepared.samples.iter().enumerate() {
-            let claimant = Claimant { spans: triangle.spans(&area, position), rows: rows.clone(), top, sample, position, origin, depth, owner };
+            let claimant = Claimant {
+                spans: triangle.spans(&area, position),
+                rows: rows.clone(),
+                top,
+                sample,
+                position,
+                origin,
+                depth,
+                owner,
+            };
             let owners = &mut self.work.owners[sample * BAND_ROWS * self.stride..][..BAND_ROWS * self.stride];
-            let passed = claimant.claim(prepared.tests.early.as_ref().zip(self.shader.depth.as_deref_mut()), owners, self.stride);
+            let passed = claimant.claim(
+                prepared.tests.early.as_ref().zip(self.shader.depth.as_deref_mut()),
+                owners,
+                self.stride,
+            );
             for row in rows.clone().filter(|row| passed >> row & 1 == 1) {
                 reached[row / 2] = hull(&reached[row / 2], &claimant.spans.get(row));
             }

@@ -122,14 +122,23 @@ impl Claimant {
     /// Puts its number in `owners` wherever it passes. Returns a bit for each row where it did.
     pub fn claim(&self, test: Option<(&Test, &mut Band<'_>)>, owners: &mut [u32], stride: usize) -> u32 {
         let Some((test, band)) = test else {
-            self.rows.clone().for_each(|row| _ = owners[row * stride..].get_mut(self.spans.get(row)).map(|span| span.fill(self.owner)));
+            self.rows.clone().for_each(|row| {
+                _ = owners[row * stride..].get_mut(self.spans.get(row)).map(|span| span.fill(self.owner))
+            });
             return !0;
         };
         dispatch!(Level::new(), simd => self.test_rows(simd, test, band, owners, stride))
     }
 
     #[inline(always)]
-    fn test_rows<S: Simd>(&self, simd: S, test: &Test, band: &mut Band<'_>, owners: &mut [u32], stride: usize) -> u32 {
+    fn test_rows<S: Simd>(
+        &self,
+        simd: S,
+        test: &Test,
+        band: &mut Band<'_>,
+        owners: &mut [u32],
+        stride: usize,
+    ) -> u32 {
         let mut passed = 0;
         for row in self.rows.clone() {
             let (mut columns, start) = (self.spans.get(row), row * band.width);
@@ -164,7 +173,8 @@ impl Claimant {
         let [if_less, if_equal, if_greater] = outcomes(test.compare);
         let (zero, one) = (f32x8::splat(simd, 0.0), f32x8::splat(simd, 1.0));
         let end = (columns.end as i32 - depths.origin) as f32;
-        let mut rights = f32x8::from_slice(simd, &[0.0, 1.0, 2.0, 3.0, 4.0, 5.0, 6.0, 7.0]) + (columns.start as i32 - depths.origin) as f32;
+        let mut rights = f32x8::from_slice(simd, &[0.0, 1.0, 2.0, 3.0, 4.0, 5.0, 6.0, 7.0])
+            + (columns.start as i32 - depths.origin) as f32;
         let mut any = mask(false);
         while columns.start < columns.end
             && let Some(held) = held.get_mut(columns.start..columns.start + VECTOR)
@@ -173,10 +183,14 @@ impl Claimant {
             let (old, new) = (f32x8::from_slice(simd, held), rights * depths.slope + depths.value);
             let new = new.simd_gt(zero).select(new, zero);
             let new = new.simd_lt(one).select(new, one);
-            let holds = new.simd_lt(old) & mask(if_less) | new.simd_eq(old) & mask(if_equal) | new.simd_gt(old) & mask(if_greater);
+            let holds = new.simd_lt(old) & mask(if_less)
+                | new.simd_eq(old) & mask(if_equal)
+                | new.simd_gt(old) & mask(if_greater);
             let passes = holds & rights.simd_lt(end);
             (passes & mask(test.write)).select(new, old).store_slice(held);
-            passes.select(u32x8::splat(simd, self.owner), u32x8::from_slice(simd, owners)).store_slice(owners);
+            passes
+                .select(u32x8::splat(simd, self.owner), u32x8::from_slice(simd, owners))
+                .store_slice(owners);
             (any, rights, columns.start) = (any | passes, rights + VECTOR as f32, columns.start + VECTOR);
         }
         any.any_true()

@@ -56,7 +56,8 @@ impl Places {
     pub fn set(&mut self, quads: Range<usize>, offset: [i32; 2]) {
         let [right, down] = offset.map(|pixels| pixels as f32);
         let mut columns = [right, right + 1.0, right, right + 1.0];
-        let [rights, downs] = self.offsets.each_mut().map(|lanes| &mut lanes.as_chunks_mut().0[quads.clone()]);
+        let [rights, downs] =
+            self.offsets.each_mut().map(|lanes| &mut lanes.as_chunks_mut().0[quads.clone()]);
         for (rights, downs) in rights.iter_mut().zip(downs) {
             (*rights, *downs) = (columns, [down, down, down + 1.0, down + 1.0]);
             columns = columns.map(|column| column + 2.0);
@@ -71,7 +72,8 @@ impl<'a> Interpolator<'a> {
         Self {
             source: Source { origin: claim.origin, depth: claim.depth, vertices },
             inverse_w: plane(corners.map(|corner| corner.inverse_w)),
-            shares: [0, 1].map(|vertex| plane(corners.map(|corner| corner.shares[vertex] * corner.inverse_w))),
+            shares: [0, 1]
+                .map(|vertex| plane(corners.map(|corner| corner.shares[vertex] * corner.inverse_w))),
             is_front: claim.is_front,
             vertices: claim.primitive.map(|vertex| job.outputs(vertex)),
         }
@@ -84,7 +86,14 @@ impl<'a> Interpolator<'a> {
     }
 
     #[inline(always)]
-    fn fill_lanes<S: Simd>(&self, simd: S, fragment: &Fragment, batch: &mut Batch, places: &mut Places, lanes: &Range<usize>) {
+    fn fill_lanes<S: Simd>(
+        &self,
+        simd: S,
+        fragment: &Fragment,
+        batch: &mut Batch,
+        places: &mut Places,
+        lanes: &Range<usize>,
+    ) {
         let Places { offsets, shares } = places;
         let centre = self.source.origin.map(|pixel| pixel as f32 + 0.5);
         for &(slot, input) in &fragment.built_ins {
@@ -116,8 +125,15 @@ impl<'a> Interpolator<'a> {
         }
         if !screen.is_empty() {
             for (vertex, shares) in shares.iter_mut().enumerate() {
-                let (Plane { value, slope }, w) = (self.shares[vertex], f32::from_bits(self.vertices[1 + vertex][3]));
-                evaluate(simd, Plane { value: value * w, slope: slope.map(|slope| slope * w) }, offsets, shares, lanes);
+                let (Plane { value, slope }, w) =
+                    (self.shares[vertex], f32::from_bits(self.vertices[1 + vertex][3]));
+                evaluate(
+                    simd,
+                    Plane { value: value * w, slope: slope.map(|slope| slope * w) },
+                    offsets,
+                    shares,
+                    lanes,
+                );
             }
             self.mix(simd, screen, shares, batch, lanes);
         }
@@ -127,7 +143,14 @@ impl<'a> Interpolator<'a> {
     }
 
     #[inline(always)]
-    fn mix<S: Simd>(&self, simd: S, varyings: &[(u32, usize)], shares: &[Lanes; 2], batch: &mut Batch, lanes: &Range<usize>) {
+    fn mix<S: Simd>(
+        &self,
+        simd: S,
+        varyings: &[(u32, usize)],
+        shares: &[Lanes; 2],
+        batch: &mut Batch,
+        lanes: &Range<usize>,
+    ) {
         for &(slot, output) in varyings {
             let corner = |vertex: usize| f32::from_bits(self.vertices[vertex][output]);
             let plane = Plane { value: corner(0), slope: [corner(1) - corner(0), corner(2) - corner(0)] };

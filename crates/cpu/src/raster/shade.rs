@@ -71,7 +71,8 @@ impl<'a, 'b> Shader<'a, 'b> {
             draw: None,
             runs,
             coverage: [0; QUADS],
-            places: Places::new(), filled: 0,
+            places: Places::new(),
+            filled: 0,
         }
     }
 
@@ -106,7 +107,8 @@ impl<'a, 'b> Shader<'a, 'b> {
             let quads = first..first + now.len();
             self.coverage[quads.clone()].copy_from_slice(now);
             let origin = interpolator.source.origin;
-            self.places.set(quads.clone(), [2 * across as i32 - origin[0], (self.top + row) as i32 - origin[1]]);
+            self.places
+                .set(quads.clone(), [2 * across as i32 - origin[0], (self.top + row) as i32 - origin[1]]);
             self.runs.push(Run { column: 2 * across, row, quads, source: interpolator.source });
             (across, coverage) = (across + now.len(), later);
             if self.waiting() == QUADS {
@@ -120,7 +122,9 @@ impl<'a, 'b> Shader<'a, 'b> {
     /// Works out the inputs of the quads queued since the last call, which are all of this triangle.
     pub fn fill(&mut self, interpolator: &Interpolator<'_>) {
         let quads = self.filled..self.waiting();
-        if let Some((fragment, _)) = self.draw.and_then(|draw| draw.fragment.as_ref()).filter(|_| !quads.is_empty()) {
+        if let Some((fragment, _)) =
+            self.draw.and_then(|draw| draw.fragment.as_ref()).filter(|_| !quads.is_empty())
+        {
             self.filled = quads.end;
             interpolator.fill(fragment, self.batch, &mut self.places, quads);
         }
@@ -155,8 +159,11 @@ impl<'a, 'b> Shader<'a, 'b> {
         }
         if let Some(color) = self.color.as_mut().filter(|_| fragment.color_words > 0) {
             for (number, plane) in color.planes.iter_mut().enumerate() {
-                let (lanes, sample) = (self.batch.output(number % fragment.color_words), number / color.words);
-                self.runs.iter().for_each(|run| write(run, plane, color.width, lanes, &self.coverage, sample));
+                let (lanes, sample) =
+                    (self.batch.output(number % fragment.color_words), number / color.words);
+                self.runs
+                    .iter()
+                    .for_each(|run| write(run, plane, color.width, lanes, &self.coverage, sample));
             }
         }
         self.runs.clear();
