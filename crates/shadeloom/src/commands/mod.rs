@@ -6,6 +6,7 @@ mod bounds;
 mod console;
 mod derive;
 mod manual;
+mod probe;
 pub(crate) mod render;
 mod test;
 pub(crate) mod values;
@@ -46,6 +47,7 @@ enum Command {
     Bounds(bounds::BoundsCommand),
     Derive(derive::Derive),
     Test(test::Test),
+    Probe(probe::Probe),
     Completions(manual::Completions),
     Man(manual::Man),
 }
@@ -59,6 +61,7 @@ impl Command {
             Self::Bounds(command) => command.run(),
             Self::Derive(command) => command.run(),
             Self::Test(command) => command.run(),
+            Self::Probe(command) => command.run(),
             Self::Completions(command) => command.run(),
             Self::Man(command) => command.run(),
         }

@@ -52,7 +52,8 @@ struct Question {
 }
 
 fn pixel(text: &str) -> Result<[u32; 2], &'static str> {
-    let parts = text.split_once(',').and_then(|(x, y)| Some([x.trim().parse().ok()?, y.trim().parse().ok()?]));
+    let parts =
+        text.split_once(',').and_then(|(x, y)| Some([x.trim().parse().ok()?, y.trim().parse().ok()?]));
     parts.ok_or("expected two whole numbers, such as 120,45")
 }
 
@@ -72,7 +73,9 @@ impl Probe {
         for run in &runs {
             match self.format {
                 TextFormat::Text => console::print(run)?,
-                TextFormat::Json => run.assignments.iter().try_for_each(|one| console::print(assignment_json(run, one)))?,
+                TextFormat::Json => {
+                    run.assignments.iter().try_for_each(|one| console::print(assignment_json(run, one)))?
+                }
             }
         }
         Ok(ExitCode::SUCCESS)
