@@ -33,6 +33,10 @@ impl Graph {
             UnaryOp::Abs => self.binary_with(BinaryOp::And, a, !SIGN),
             UnaryOp::Not => self.not(a),
             UnaryOp::FloatBits | UnaryOp::BitsToFloat => a,
+            UnaryOp::HalfToFloat => {
+                let half = self.binary_with(BinaryOp::And, a, 0xffff);
+                self.computed(Op::Unary(op), &[half], false)
+            }
             _ => self.computed(Op::Unary(op), &[a], false),
         }
     }
@@ -55,8 +59,15 @@ impl Graph {
         let rank = |id: Id| (self.constant(id).is_some(), id);
         let (a, b) = if op.is_commutative() && rank(a) > rank(b) { (b, a) } else { (a, b) };
         match op {
-            Less | LessEqual | Equal | NotEqual | IntLess | IntEqual => {
-                self.computed(Op::Compare(op), &[a, b], true)
+            Less | LessEqual | Equal | NotEqual | IntLess | IntEqual => self.compare(op, a, b),
+            ShiftLeft | ShiftRightSigned | ShiftRightUnsigned => {
+                // Vector units do not wrap the count themselves.
+                let count = self.binary_with(And, b, 31);
+                if self.constant(count) == Some(0) {
+                    a
+                } else {
+                    self.computed(Op::Binary(op), &[a, count], false)
+                }
             }
             IntDiv => self.divide_signed(a, b),
             UintDiv => self.divide_unsigned(a, b),
@@ -68,11 +79,30 @@ impl Graph {
         }
     }
 
+    /// Sees through a mask that was turned into one of two constants.
+    fn compare(&mut self, op: BinaryOp, a: Id, b: Id) -> Id {
+        let outcomes = |this: &Self, choice: Id, with: Id, is_left: bool| {
+            let [mask, then, otherwise] = (this[choice].op == Op::Select).then_some(this[choice].args)?;
+            let (choices, with) = ([this.constant(then)?, this.constant(otherwise)?], this.constant(with)?);
+            Some((
+                mask,
+                choices.map(|bits| if is_left { op.apply(bits, with) } else { op.apply(with, bits) }),
+            ))
+        };
+        match outcomes(self, a, b, true).or_else(|| outcomes(self, b, a, false)) {
+            Some((mask, outcomes)) => {
+                let [then, otherwise] = outcomes.map(|holds| self.mask(holds == 1));
+                self.select(mask, then, otherwise)
+            }
+            None => self.computed(Op::Compare(op), &[a, b], true),
+        }
+    }
+
     fn by_constant(&mut self, op: BinaryOp, a: Id, bits: u32) -> Option<Id> {
         use BinaryOp::*;
         match (op, bits) {
             (Add, SIGN) | (Sub, 0) | (Mul | Div, ONE) | (IntMul, 1) | (And | UintMin, TRUE) => Some(a),
-            (IntAdd | Or | Xor | ShiftLeft | ShiftRightSigned | ShiftRightUnsigned, 0) => Some(a),
+            (IntAdd | Or | Xor, 0) => Some(a),
             (And | IntMul | UintMin, 0) | (Or, TRUE) => Some(self.bits(bits, self[a].kind.is_mask)),
             (IntSub, _) => Some(self.binary_with(IntAdd, a, bits.wrapping_neg())),
             (IntMul, _) if bits.is_power_of_two() => Some(self.binary_with(ShiftLeft, a, bits.ilog2())),

@@ -151,6 +151,10 @@ impl Lowering<'_> {
         match definition.op {
             ir::Op::Load(memory, _) => self.load(memory, operands[0]),
             ref op => match maths::formula(op) {
+                Some(formula) if definition.ty == Type::Bool => {
+                    let word = self.inline(formula, &operands);
+                    self.graph.binary_with(BinaryOp::IntEqual, word, 1)
+                }
                 Some(formula) => self.inline(formula, &operands),
                 None => self.arithmetic(definition, &operands),
             },

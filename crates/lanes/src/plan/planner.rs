@@ -103,6 +103,8 @@ impl<'p, 'g> Writer<'p, 'g> {
     }
 
     fn push(&mut self, op: Op, args: [u32; 3], kind: Kind) -> u32 {
+        // The lanes of a table are different rows, though the body sees one row at a time.
+        let kind = Kind { varies: kind.varies || self.rate == Rate::ROW, ..kind };
         self.plan.steps.push(Step {
             op,
             args,
