@@ -1,6 +1,8 @@
 //! Preprocessors, parser and checker for gdshader, GLSL and HLSL.
 
+pub mod check;
 pub mod cpp;
+pub mod glsl;
 pub mod lex;
 pub mod tree;
 

@@ -33,7 +33,20 @@ pub struct Token {
 
 /// All the tokens of `text`, then an `End`. `source` is its place in [`crate::tree::Module::sources`].
 pub fn lex(text: &str, source: u32, symbols: &mut Symbols) -> Vec<Token> {
-    let mut lexer = Lexer { text, at: 0 };
+    lex_with(Lines::Joined, text, source, symbols)
+}
+
+/// What ends a line.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Lines {
+    /// As in C: not a newline after a backslash or inside a block comment.
+    Joined,
+    /// As in Godot: every newline. A backslash is a stray token.
+    Physical,
+}
+
+pub fn lex_with(lines: Lines, text: &str, source: u32, symbols: &mut Symbols) -> Vec<Token> {
+    let mut lexer = Lexer { text, at: 0, joins: lines == Lines::Joined };
     let mut tokens = Vec::with_capacity(text.len() / 4 + 1);
     loop {
         let before = lexer.at;
@@ -57,6 +70,7 @@ pub fn is_word_byte(byte: u8) -> bool {
 struct Lexer<'a> {
     text: &'a str,
     at: usize,
+    joins: bool,
 }
 
 impl<'a> Lexer<'a> {
@@ -74,12 +88,16 @@ impl<'a> Lexer<'a> {
                     1
                 }
                 [b' ' | b'\t' | b'\r' | 0x0b | 0x0c, ..] => 1,
-                [b'\\', b'\n', ..] => 2,
-                rest @ [b'/', b'/', ..] => (2..rest.len())
-                    .find(|&at| rest[at] == b'\n' && rest[at - 1] != b'\\')
-                    .unwrap_or(rest.len()),
+                [b'\\', b'\n', ..] if self.joins => 2,
+                rest @ [b'/', b'/', ..] => {
+                    let ends = |at: usize| rest[at] == b'\n' && !(self.joins && rest[at - 1] == b'\\');
+                    (2..rest.len()).find(|&at| ends(at)).unwrap_or(rest.len())
+                }
                 [b'/', b'*', ..] => match self.text[self.at + 2..].find("*/") {
-                    Some(length) => length + 4,
+                    Some(length) => {
+                        ended_line |= !self.joins && self.rest()[..length + 4].contains(&b'\n');
+                        length + 4
+                    }
                     None => return ended_line,
                 },
                 _ => return ended_line,

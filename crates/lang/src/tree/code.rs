@@ -137,3 +137,36 @@ pub enum BinaryOp {
     ShiftLeft,
     ShiftRight,
 }
+
+impl Expr {
+    pub fn new(kind: ExprKind, ty: Type, span: Span) -> Self {
+        Self { kind, ty, span }
+    }
+
+    pub fn literal(value: Literal, span: Span) -> Self {
+        Self::new(ExprKind::Literal(value), Type::Scalar(value.scalar()), span)
+    }
+
+    pub fn invalid(span: Span) -> Self {
+        Self::new(ExprKind::Invalid, Type::Unknown, span)
+    }
+
+    /// This value as a `ty`, as that type's constructor would make it.
+    #[must_use]
+    pub fn converted(self, ty: &Type) -> Self {
+        let span = self.span;
+        match (&self.kind, ty) {
+            _ if self.ty == *ty || self.ty.is_unknown() || ty.is_unknown() => self,
+            (ExprKind::Literal(value), Type::Scalar(scalar)) => Self::literal(value.to(*scalar), span),
+            _ => Self::new(ExprKind::Construct(vec![self]), ty.clone(), span),
+        }
+    }
+
+    /// What its swizzles, fields and indices select from.
+    pub fn root(&self) -> &Self {
+        match &self.kind {
+            ExprKind::Swizzle(base, _) | ExprKind::Field(base, _) | ExprKind::Index(base, _) => base.root(),
+            _ => self,
+        }
+    }
+}

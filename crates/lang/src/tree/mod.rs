@@ -7,6 +7,7 @@
 mod code;
 mod intrinsic;
 mod types;
+mod walk;
 
 use std::sync::Arc;
 
@@ -50,6 +51,8 @@ pub struct Module {
     pub render_modes: Vec<(Name, Span)>,
     /// Names, and the reference value as digits.
     pub stencil_modes: Vec<(Name, Span)>,
+    /// Where each macro was defined, for editors.
+    pub macros: Vec<(Name, Span)>,
 }
 
 #[derive(Clone, Debug)]
@@ -129,6 +132,8 @@ pub struct Function {
     pub body: Block,
     /// Of its name.
     pub span: Span,
+    /// From its name to its closing brace.
+    pub extent: Span,
 }
 
 #[derive(Clone, Debug)]
@@ -149,6 +154,14 @@ pub struct Local {
     pub name: Name,
     pub ty: Type,
     pub span: Span,
+}
+
+impl Span {
+    /// From this span to the end of `last`, if that is further on in the same source.
+    #[must_use]
+    pub fn to(self, last: Self) -> Self {
+        if last.source == self.source { Self { end: last.end.max(self.end), ..self } } else { self }
+    }
 }
 
 impl Module {
