@@ -86,7 +86,7 @@ impl Gpu {
 }
 
 fn find_adapter(accept_software: bool) -> Result<wgpu::Adapter, Diagnostic> {
-    let missing = |what| Diagnostic::error("no-gpu", what).with_help("use `--device cpu`");
+    let missing = |what| Diagnostic::error("no-device", what).with_help("use `--device cpu`");
     // Loading the drivers only to refuse the software one takes longer than most pictures do.
     if !accept_software
         && cfg!(target_os = "linux")
@@ -94,6 +94,9 @@ fn find_adapter(accept_software: bool) -> Result<wgpu::Adapter, Diagnostic> {
     {
         return Err(missing("this machine has no GPU"));
     }
+    // Mesa's device chooser tries to reach Wayland, which complains on standard error without this variable.
+    #[cfg(target_os = "linux")]
+    let _quiet = std::env::var_os("XDG_RUNTIME_DIR").is_none().then(gag::Gag::stderr);
     let instance = wgpu::Instance::new(wgpu::InstanceDescriptor {
         flags: wgpu::InstanceFlags::empty(),
         ..wgpu::InstanceDescriptor::new_without_display_handle()
