@@ -94,9 +94,8 @@ fn find_adapter(accept_software: bool) -> Result<wgpu::Adapter, Diagnostic> {
     {
         return Err(missing("this machine has no GPU"));
     }
-    // Mesa's device chooser tries to reach Wayland, which complains on standard error without this variable.
     #[cfg(target_os = "linux")]
-    let _quiet = std::env::var_os("XDG_RUNTIME_DIR").is_none().then(gag::Gag::stderr);
+    let _quiet = silence_wayland();
     let instance = wgpu::Instance::new(wgpu::InstanceDescriptor {
         flags: wgpu::InstanceFlags::empty(),
         ..wgpu::InstanceDescriptor::new_without_display_handle()
@@ -111,6 +110,17 @@ fn find_adapter(accept_software: bool) -> Result<wgpu::Adapter, Diagnostic> {
         return Err(missing("the only GPU driver here is a software one"));
     }
     Ok(adapter)
+}
+
+/// Mesa's device chooser tries to reach Wayland, which complains on standard error if this variable is unset.
+#[cfg(target_os = "linux")]
+fn silence_wayland() -> impl Sized {
+    // Only one gag can be on at a time.
+    static TURN: Mutex<()> = Mutex::new(());
+    std::env::var_os("XDG_RUNTIME_DIR").is_none().then(|| {
+        let turn = TURN.lock();
+        (gag::Gag::stderr(), turn)
+    })
 }
 
 /// wgpu's reports are indented trees; a diagnostic is one line.

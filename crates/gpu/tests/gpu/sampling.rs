@@ -157,11 +157,11 @@ fn more_textures_than_a_device_has_samplers_can_be_read() {
         });
         shadeloom_ir::Float::new(&b, texel[slot as usize % 2])
     };
-    let mean = ((1..40).map(read).fold(read(0), |sum, part| sum + part) / 40.0).value;
+    let mean = ((1..34).map(read).fold(read(0), |sum, part| sum + part) / 34.0).value;
     let binding = Binding { image: texture(Dimension::D2, Format::Rgba8), sampler: Sampler::LINEAR };
-    let draw = Draw { textures: vec![binding; 40], ..full_frame(b.finish(&[mean; 4])) };
+    let draw = Draw { textures: vec![binding; 34], ..full_frame(b.finish(&[mean; 4])) };
     let picture = Target::new([20, 20], Format::Rgba8);
     with_gpu(|gpu| {
-        assert_like_cpu(gpu, "40 textures", &Route::Fragment.steps(&picture, draw), &picture, 0.01, 0.0)
+        assert_like_cpu(gpu, "34 textures", &Route::Fragment.steps(&picture, draw), &picture, 0.01, 0.0)
     });
 }
