@@ -33,6 +33,9 @@ mod probe;
 mod session;
 mod shape;
 mod suite;
+#[cfg(feature = "view")]
+#[doc(hidden)]
+pub mod viewer;
 
 pub use device::Device;
 pub use look::{Look, Normals};

@@ -14,7 +14,7 @@ pub const DEFAULT_FPS: f64 = 60.0;
 const DEFAULT_SIZE: [u32; 2] = [512, 512];
 
 /// What to load.
-#[derive(Args, Clone, Debug, Default)]
+#[derive(Args, Clone, Debug, Default, PartialEq)]
 pub struct SceneArguments {
     /// A .gdshader, .tres, .tscn, .frag, .fs, .glsl or .shader file, or a Shadertoy's folder or .json export
     pub input: PathBuf,
@@ -102,7 +102,7 @@ impl SceneArguments {
 }
 
 /// When, and how large.
-#[derive(Args, Clone, Debug, Default)]
+#[derive(Args, Clone, Debug, Default, PartialEq)]
 pub struct ViewArguments {
     /// The picture's size [default: the input's own, else 512x512]
     #[arg(long, value_name = "WxH", value_parser = values::size, help_heading = "Picture")]
@@ -160,7 +160,7 @@ impl ViewArguments {
 }
 
 /// How to show surfaces.
-#[derive(Args, Clone, Debug, Default)]
+#[derive(Args, Clone, Debug, Default, PartialEq)]
 pub struct LookArguments {
     /// Draw the edges of triangles only
     #[arg(long, help_heading = "Look")]

@@ -3,13 +3,15 @@
 pub(crate) mod arguments;
 mod bake;
 mod bounds;
-mod console;
+pub(crate) mod console;
 mod derive;
 mod manual;
 mod probe;
 pub(crate) mod render;
 mod test;
 pub(crate) mod values;
+#[cfg(feature = "view")]
+pub(crate) mod view;
 
 use std::process::ExitCode;
 
@@ -43,6 +45,8 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     Render(render::Render),
+    #[cfg(feature = "view")]
+    View(view::ViewCommand),
     Bake(bake::BakeCommand),
     Bounds(bounds::BoundsCommand),
     Derive(derive::Derive),
@@ -57,6 +61,8 @@ impl Command {
     fn run(self) -> Result<ExitCode> {
         match self {
             Self::Render(command) => command.run(),
+            #[cfg(feature = "view")]
+            Self::View(command) => command.run(),
             Self::Bake(command) => command.run(),
             Self::Bounds(command) => command.run(),
             Self::Derive(command) => command.run(),
@@ -80,7 +86,13 @@ pub fn main() -> ExitCode {
         // Encoders use the global pool, so that they can run while a worker waits for them.
         _ = rayon::ThreadPoolBuilder::new().num_threads(threads).build_global();
     }
-    with_deep_stack(|| cli.command.run()).unwrap_or_else(|error| {
+    let outcome = match cli.command {
+        // A window belongs to the main thread.
+        #[cfg(feature = "view")]
+        command @ Command::View(_) => command.run(),
+        command => with_deep_stack(|| command.run()),
+    };
+    outcome.unwrap_or_else(|error| {
         console::tell(error.diagnostics());
         ExitCode::FAILURE
     })
