@@ -3,6 +3,7 @@
 pub mod check;
 pub mod cpp;
 pub mod glsl;
+pub mod godot;
 pub mod lex;
 pub mod tree;
 

@@ -100,7 +100,7 @@ fn binary(op: BinaryOp, left: Literal, right: Literal) -> Option<Literal> {
     Some(Literal::Bool(truth))
 }
 
-fn real(op: BinaryOp, a: f64, b: f64) -> Option<f64> {
+pub fn real(op: BinaryOp, a: f64, b: f64) -> Option<f64> {
     match op {
         BinaryOp::Add => Some(a + b),
         BinaryOp::Subtract => Some(a - b),

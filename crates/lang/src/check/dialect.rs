@@ -74,6 +74,11 @@ pub trait Dialect: Sized {
         checker.evaluate(expr)
     }
 
+    /// The value that a constant keeps from its initialiser.
+    fn kept_constant(checker: &Checker<Self>, initialiser: &Expr) -> Option<Vec<Literal>> {
+        Self::constant(checker, initialiser)
+    }
+
     /// Reads what follows `=`. `ty` may be an array of length 0, to be sized by the result.
     fn initialiser(checker: &mut Checker<Self>, ty: &Type) -> Parsed<Expr> {
         checker.common_initialiser(ty)
@@ -88,6 +93,11 @@ pub trait Dialect: Sized {
     /// Whether a block ends at this statement, with no closing brace.
     fn ends_block(&self, _last: &StatementKind) -> bool {
         false
+    }
+
+    /// Reads the condition of a `while` or a `do`.
+    fn loop_condition(checker: &mut Checker<Self>) -> Parsed<Expr> {
+        checker.condition()
     }
 
     /// Reads the first clause of a `for`, with its semicolon.

@@ -115,7 +115,7 @@ impl<D: Dialect> Checker<D> {
 
     /// The access of a constant with this initialiser.
     pub fn constant_access(&self, initialiser: Option<&Expr>) -> Access {
-        initialiser.and_then(|value| D::constant(self, value)).map_or(Access::ReadOnly, Access::Known)
+        initialiser.and_then(|value| D::kept_constant(self, value)).map_or(Access::ReadOnly, Access::Known)
     }
 
     /// Adds a global that no name is bound to.

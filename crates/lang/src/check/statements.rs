@@ -104,22 +104,22 @@ impl<D: Dialect> Checker<D> {
     }
 
     /// Reads `keyword (condition)`.
-    fn test(&mut self) -> Parsed<Expr> {
+    fn test(&mut self, condition: fn(&mut Self) -> Parsed<Expr>) -> Parsed<Expr> {
         self.advance();
         self.expect(sym::LEFT_PAREN)?;
-        let condition = self.condition()?;
+        let condition = condition(self)?;
         self.expect(sym::RIGHT_PAREN)?;
         Ok(condition)
     }
 
     fn if_statement(&mut self) -> Parsed<StatementKind> {
-        let (condition, then) = (self.test()?, self.body()?);
+        let (condition, then) = (self.test(Self::condition)?, self.body()?);
         let otherwise = if self.eat(sym::ELSE) { self.body()? } else { Vec::new() };
         Ok(StatementKind::If { condition, then, otherwise })
     }
 
     fn while_statement(&mut self) -> Parsed<StatementKind> {
-        let condition = Some(self.test()?);
+        let condition = Some(self.test(D::loop_condition)?);
         Ok(StatementKind::Loop { condition, step: None, body: self.loop_body()?, tests_first: true })
     }
 
@@ -129,7 +129,7 @@ impl<D: Dialect> Checker<D> {
         if !self.at(sym::WHILE) {
             return Err(self.expected("`while`"));
         }
-        let condition = Some(self.test()?);
+        let condition = Some(self.test(D::loop_condition)?);
         self.semicolon()?;
         Ok(StatementKind::Loop { condition, step: None, body, tests_first: false })
     }
