@@ -54,6 +54,10 @@ impl Backend {
     }
 
     fn is_available(self) -> bool {
+        #[cfg(all(feature = "jit", target_arch = "x86_64"))]
+        if crate::jit::Isa::of(self).is_some() {
+            return true;
+        }
         self == Self::Interpreter
     }
 }

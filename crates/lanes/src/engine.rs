@@ -7,6 +7,8 @@ use shadeloom_source::Result;
 
 use crate::Backend;
 use crate::interpreter::{self, Interpreter};
+#[cfg(all(feature = "jit", target_arch = "x86_64"))]
+use crate::jit::{BoundJit, Isa, Jit};
 use crate::plan::Plan;
 use crate::words::Words;
 
@@ -33,30 +35,39 @@ pub(crate) struct Run<'a, 'o> {
     pub lanes: usize,
     /// Words that every quad of the run has in common.
     pub shared: &'a [Quad],
-    /// An array of lanes for each slot, `stride` words apart.
+    /// An array of lanes for each slot, as far apart as the plan says.
     pub inputs: &'a [u32],
-    pub stride: usize,
     pub outputs: &'a mut [&'o mut [u32]],
 }
 
 pub(crate) enum Engine {
     Interpreter(Interpreter),
+    #[cfg(all(feature = "jit", target_arch = "x86_64"))]
+    Jit(Jit),
 }
 
 /// An engine with a draw's data in the form that it reads.
 pub(crate) enum BoundEngine<'a> {
     Interpreter(&'a Interpreter, Draw<'a>),
+    #[cfg(all(feature = "jit", target_arch = "x86_64"))]
+    Jit(BoundJit<'a>),
 }
 
 impl Engine {
-    pub fn new(plan: &Plan, backend: Backend, _stride: usize) -> Result<Self> {
+    pub fn new(plan: &Plan, backend: Backend) -> Result<Self> {
         backend.checked()?;
+        #[cfg(all(feature = "jit", target_arch = "x86_64"))]
+        if let Some(isa) = Isa::of(backend) {
+            return Ok(Self::Jit(Jit::new(plan, isa)?));
+        }
         Ok(Self::Interpreter(Interpreter::new(plan)))
     }
 
     pub fn bind<'a>(&'a self, draw: Draw<'a>) -> BoundEngine<'a> {
         match self {
             Self::Interpreter(interpreter) => BoundEngine::Interpreter(interpreter, draw),
+            #[cfg(all(feature = "jit", target_arch = "x86_64"))]
+            Self::Jit(jit) => BoundEngine::Jit(jit.bind(draw)),
         }
     }
 }
@@ -66,12 +77,16 @@ impl BoundEngine<'_> {
     pub fn width(&self) -> usize {
         match self {
             Self::Interpreter(..) => interpreter::WIDTH,
+            #[cfg(all(feature = "jit", target_arch = "x86_64"))]
+            Self::Jit(jit) => jit.width(),
         }
     }
 
     pub fn run(&self, frame: &mut Words, run: Run<'_, '_>) -> Result<(), OutOfFuel> {
         match self {
             Self::Interpreter(interpreter, draw) => interpreter.run(draw, frame, run),
+            #[cfg(all(feature = "jit", target_arch = "x86_64"))]
+            Self::Jit(jit) => jit.run(frame, run),
         }
     }
 }

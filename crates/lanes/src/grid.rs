@@ -77,7 +77,7 @@ impl Table {
     ) {
         let centres: Vec<_> = (0..lanes).map(|lane| (pixel_of(lane) as f32 + 0.5).to_bits()).collect();
         let mut outputs: Vec<_> = words.chunks_mut(stride).take(self.values).collect();
-        let run = Run { lanes, shared: &[], inputs: &centres, stride: lanes, outputs: &mut outputs };
+        let run = Run { lanes, shared: &[], inputs: &centres, outputs: &mut outputs };
         self.interpreter.run(draw, frame, run).expect("hoisted work has no loops");
     }
 }
@@ -87,12 +87,13 @@ impl GridKernel {
         let quads = program.values.iter().any(|definition| matches!(definition.op, Op::Derivative(..)));
         let graph = lower::lower(program, Form::Grid { quads })?;
         let mut planner = Planner::new(&graph);
-        let body = planner.body();
+        let mut body = planner.body();
         let [columns, rows] = [Rate::COLUMN, Rate::ROW].map(|rate| Table::new(&planner.table(rate)));
         let units = (CACHED_WORDS / STRIP_UNIT / columns.values.max(1)).clamp(1, 10);
         let layout = Layout { rows: if quads { 2 } else { 1 }, strip: units * STRIP_UNIT };
+        body.stride = layout.stride();
         Ok(Self {
-            engine: Engine::new(&body, backend, layout.stride())?,
+            engine: Engine::new(&body, backend)?,
             reads_planes: body.reads_outputs(),
             prologue: planner.prologue(),
             columns,
@@ -210,7 +211,7 @@ impl BoundGrid<'_> {
         let lanes = if layout.rows == 1 { columns - columns % self.engine.width() } else { 0 };
         if lanes > 0 {
             let mut outputs: SmallVec<[_; 4]> = planes.iter_mut().map(|plane| &mut plane[start..]).collect();
-            let run = Run { lanes, shared, inputs, stride: layout.stride(), outputs: &mut outputs };
+            let run = Run { lanes, shared, inputs, outputs: &mut outputs };
             self.engine.run(&mut scratch.frame, run)?;
         }
         if lanes == columns {
@@ -244,7 +245,7 @@ impl BoundGrid<'_> {
             outputs.iter_mut().for_each(|staged| staged.fill(0));
             self.pair_up(planes, &mut outputs, &piece, |pixel, lane| *lane = *pixel);
         }
-        let run = Run { lanes, shared: piece.shared, inputs: piece.inputs, stride, outputs: &mut outputs };
+        let run = Run { lanes, shared: piece.shared, inputs: piece.inputs, outputs: &mut outputs };
         self.engine.run(&mut scratch.frame, run)?;
         self.pair_up(planes, &mut outputs, &piece, |pixel, lane| *pixel = *lane);
         Ok(())

@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 use crate::Backend;
 use crate::engine::{BoundEngine, Engine, Run};
 use crate::lower::{self, Form};
-use crate::plan::Planner;
+use crate::plan::{Plan, Planner};
 use crate::prologue::Prologue;
 use crate::words::Words;
 
@@ -35,9 +35,9 @@ impl Kernel {
     pub fn new(program: &Program, backend: Backend, shared_inputs: u32) -> Result<Self> {
         let graph = lower::lower(program, Form::Lanes { shared_inputs })?;
         let mut planner = Planner::new(&graph);
-        let plan = planner.body();
+        let plan = Plan { stride: STRIDE, ..planner.body() };
         Ok(Self {
-            engine: Engine::new(&plan, backend, STRIDE)?,
+            engine: Engine::new(&plan, backend)?,
             inputs: plan.inputs().collect(),
             shared_inputs: shared_inputs as usize,
             outputs: plan.outputs(),
@@ -77,13 +77,7 @@ impl Bound<'_> {
         }
         batch.outputs.grow(kernel.outputs * STRIDE);
         let mut outputs: SmallVec<[_; 16]> = batch.outputs.chunks_mut(STRIDE).take(kernel.outputs).collect();
-        let run = Run {
-            lanes: padded,
-            shared: &shared,
-            inputs: &batch.inputs,
-            stride: STRIDE,
-            outputs: &mut outputs,
-        };
+        let run = Run { lanes: padded, shared: &shared, inputs: &batch.inputs, outputs: &mut outputs };
         self.engine.run(&mut batch.frame, run)
     }
 }

@@ -14,6 +14,8 @@ mod engine;
 mod graph;
 mod grid;
 mod interpreter;
+#[cfg(all(feature = "jit", target_arch = "x86_64"))]
+mod jit;
 mod kernel;
 mod lower;
 mod plan;

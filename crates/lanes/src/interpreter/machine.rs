@@ -25,7 +25,12 @@ pub(super) fn run(
     }
     for first in (0..run.lanes).step_by(WIDTH) {
         frame[..interpreter.array_lines].fill(Line([0; LINE]));
-        let machine = Machine { frame: Cell::from_mut(&mut *frame).as_slice_of_cells(), draw, first };
+        let machine = Machine {
+            frame: Cell::from_mut(&mut *frame).as_slice_of_cells(),
+            draw,
+            first,
+            stride: interpreter.stride,
+        };
         dispatch!(Level::new(), _ => machine.run(&interpreter.instructions, &mut run))?;
     }
     Ok(())
@@ -68,6 +73,7 @@ struct Machine<'a> {
     draw: &'a Draw<'a>,
     /// The lane of the run that this group starts at.
     first: usize,
+    stride: usize,
 }
 
 /// Gives each listed operation a loop of its own, in which it is a constant.
@@ -107,7 +113,7 @@ impl<'a> Machine<'a> {
                     next = start as usize;
                 }
                 Op::Begin(_) | Op::End(_) => {}
-                Op::Input(slot) => self.fetch(result, &run.inputs[slot as usize * run.stride..]),
+                Op::Input(slot) => self.fetch(result, &run.inputs[slot as usize * self.stride..]),
                 Op::Previous(output) => self.fetch(result, run.outputs[output as usize]),
                 Op::Output(output) => {
                     let lines = run.outputs[output as usize][self.first..][..WIDTH].as_chunks_mut().0;

@@ -42,6 +42,7 @@ pub(crate) struct Interpreter {
     /// Arrays come first in the frame.
     array_lines: usize,
     lines: usize,
+    stride: usize,
 }
 
 impl Interpreter {
@@ -56,6 +57,7 @@ impl Interpreter {
                 instructions: Vec::new(),
                 array_lines,
                 lines: array_lines,
+                stride: plan.stride,
             },
             places: vec![Place::default(); plan.steps.len()],
             free: Vec::new(),

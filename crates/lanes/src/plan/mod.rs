@@ -9,6 +9,8 @@ use shadeloom_ir::Site;
 use crate::graph::{Kind, Op};
 
 pub(crate) use liveness::NEVER;
+#[cfg(all(feature = "jit", target_arch = "x86_64"))]
+pub(crate) use liveness::OVERWRITTEN;
 pub(crate) use planner::Planner;
 
 /// A value is named by the place of the step that makes it.
@@ -50,6 +52,8 @@ pub(crate) struct Plan {
     pub spans: Vec<Span>,
     /// The length of each array.
     pub arrays: Vec<u32>,
+    /// The words from one input's lanes to the next's.
+    pub stride: usize,
 }
 
 impl Plan {

@@ -1,0 +1,226 @@
+//! Loads from memories, and the lanes' own arrays. Every index is bounded here.
+
+use iced_x86::Code::*;
+use iced_x86::MemoryOperand;
+use iced_x86::Register::{self, EAX, EBX, K0, RAX, RBX};
+use rustc_hash::{FxHashMap, FxHashSet};
+use shadeloom_ir::BinaryOp;
+
+use super::Isa;
+use super::arithmetic::{binary_codes, shift_codes};
+use super::assembler::{AND, Assembler, BROADCAST, Codes, LOAD, Operand, STORE, XOR, emit, xmm};
+use super::compiler::Compiler;
+use super::layout::{FRAME, Field, Fixed, Layout, at};
+use crate::graph::Op;
+
+const FIRST_LANE: Codes = [VEX_Vmovd_rm32_xmm, EVEX_Vmovd_rm32_xmm];
+
+/// Loads of neighbouring words, as a filter makes, which are done together.
+#[derive(Default)]
+pub(super) struct Partners {
+    /// From a load to the later one that reads the next word.
+    next: FxHashMap<u32, u32>,
+    done_early: FxHashSet<u32>,
+}
+
+fn indexed(base: Register, index: Register, bytes: usize) -> MemoryOperand {
+    MemoryOperand { index, scale: 4, ..at(base, bytes) }
+}
+
+/// `mask` is overwritten.
+fn gather(assembler: &mut Assembler, isa: Isa, result: Register, words: MemoryOperand, mask: Register) {
+    // Clearing the result frees it from waiting for its last value.
+    emit!(assembler, XOR, result, result, result);
+    if isa == Isa::Avx2 {
+        emit!(assembler, VEX_Vpcmpeqd_ymm_ymm_ymmm256, mask, mask, mask);
+        emit!(assembler, VEX_Vpgatherdd_ymm_vm32y_ymm, result, words, mask);
+    } else {
+        emit!(assembler, VEX_Kxnorw_kr_kr_kr, mask, K0, K0);
+        emit!(assembler, EVEX_Vpgatherdd_zmm_k1_vm32z, result, words, Operand::Under(mask));
+    }
+}
+
+impl Compiler<'_> {
+    pub fn find_partners(&mut self) {
+        let steps = &self.plan.steps;
+        let mut unpaired = FxHashMap::default();
+        for (step, place) in steps.iter().zip(0..) {
+            match step.op {
+                Op::Begin(_) | Op::End(_) => unpaired = FxHashMap::default(),
+                Op::Load(source) if step.kind.varies => {
+                    let index = &steps[step.args[0] as usize];
+                    let (base, offset) = match steps[index.args[1] as usize].constant {
+                        Some(offset) if index.op == Op::Binary(BinaryOp::IntAdd) => (index.args[0], offset),
+                        _ => (step.args[0], 0),
+                    };
+                    if let Some(first) = unpaired.remove(&(source, base, offset.wrapping_sub(1))) {
+                        self.partners.next.insert(first, place);
+                        self.partners.done_early.insert(place);
+                    } else {
+                        unpaired.insert((source, base, offset), place);
+                    }
+                }
+                _ => {}
+            }
+        }
+    }
+
+    pub fn load(&mut self, memory: usize) {
+        let now = self.registers.now;
+        if self.partners.done_early.contains(&now) {
+            return self.release_operands();
+        }
+        let index = self.in_register(0);
+        let address = Layout::word_of(self.layout.memory(memory, Field::Address));
+        emit!(self.registers.assembler, Mov_r64_rm64, RBX, address);
+        if !self.step().kind.varies {
+            let result = self.result();
+            self.first_index(result, index, self.layout.memory(memory, Field::LastIndex));
+            return emit!(self.registers.assembler, BROADCAST, result, indexed(RBX, RAX, 0));
+        }
+        let values = [now].into_iter().chain(self.partners.next.get(&now).copied());
+        let define = |value| {
+            let vector = self.introduce(value);
+            self.registers.define(vector)
+        };
+        let results: Vec<_> = values.map(define).collect();
+        self.load_each_lane(memory, index, &results);
+        self.release_operands();
+    }
+
+    /// Puts the bounded index of the first lane in `rax`.
+    fn first_index(&mut self, temporary: Register, index: Register, last: MemoryOperand) {
+        emit!(self.registers.assembler, binary_codes(BinaryOp::UintMin), temporary, index, last);
+        emit!(self.registers.assembler, FIRST_LANE, EAX, xmm(temporary));
+    }
+
+    /// Loads the words at `index` and after from the memory at `rbx`.
+    ///
+    /// Neighbouring pixels mostly read words that lie within one vector of the first lane's. Those take one
+    /// load and a shuffle, in place of a gather.
+    fn load_each_lane(&mut self, memory: usize, index: Register, results: &[Register]) {
+        let layout = self.layout;
+        let (offsets, mask) = (self.registers.temporary(false), self.registers.temporary(true));
+        let assembler = &mut self.registers.assembler;
+        let (scattered, after) = (assembler.label(), assembler.label());
+        emit!(assembler, FIRST_LANE, EAX, xmm(index));
+        emit!(
+            assembler,
+            [VEX_Vpbroadcastd_ymm_xmmm32, EVEX_Vpbroadcastd_zmm_k1z_xmmm32],
+            offsets,
+            xmm(index)
+        );
+        emit!(assembler, binary_codes(BinaryOp::IntSub), offsets, index, offsets);
+        if layout.isa == Isa::Avx2 {
+            emit!(assembler, VEX_Vptest_ymm_ymmm256, offsets, layout.fixed(Fixed::BeyondVector));
+        } else {
+            emit!(
+                assembler,
+                EVEX_Vptestmd_kr_k1_zmm_zmmm512b32,
+                K0,
+                offsets,
+                layout.fixed(Fixed::BeyondVector)
+            );
+            emit!(assembler, VEX_Kortestw_kr_kr, K0, K0);
+        }
+        assembler.jump(Jne_rel32_64, scattered);
+        emit!(assembler, Cmp_r32_rm32, EAX, Layout::word_of(layout.memory(memory, Field::WindowEnd)));
+        assembler.jump(Jae_rel32_64, scattered);
+        for (next, &result) in results.iter().enumerate() {
+            let shuffle = [VEX_Vpermd_ymm_ymm_ymmm256, EVEX_Vpermd_zmm_k1z_zmm_zmmm512b32];
+            emit!(assembler, shuffle, result, offsets, indexed(RBX, RAX, 4 * next));
+        }
+        assembler.place(after);
+        assembler.cold(scattered, after, |assembler| {
+            for (next, &result) in results.iter().enumerate() {
+                if next > 0 {
+                    emit!(
+                        assembler,
+                        binary_codes(BinaryOp::IntSub),
+                        offsets,
+                        index,
+                        layout.fixed(Fixed::Ones)
+                    );
+                }
+                let (unbounded, last) =
+                    (if next > 0 { offsets } else { index }, layout.memory(memory, Field::LastIndex));
+                emit!(assembler, binary_codes(BinaryOp::UintMin), offsets, unbounded, last);
+                gather(assembler, layout.isa, result, indexed(RBX, offsets, 0), mask);
+            }
+        });
+    }
+
+    /// The element that every lane names, if they cannot differ.
+    fn whole_element(&mut self, array: usize) -> Option<MemoryOperand> {
+        let (index, bytes) = (self.argument_step(0), self.layout.vector_bytes());
+        let first = self.layout.array(array, self.copy) + bytes;
+        if let Some(index) = index.constant {
+            return Some(at(FRAME, first + index.min(self.plan.arrays[array] - 1) as usize * bytes));
+        }
+        if index.kind.varies {
+            return None;
+        }
+        let (index, temporary) = (self.in_register(0), self.registers.temporary(false));
+        self.first_index(temporary, index, self.layout.last_element(array));
+        emit!(self.registers.assembler, Shl_rm32_imm8, EAX, bytes.ilog2() as u8);
+        Some(MemoryOperand { index: RAX, ..at(FRAME, first) })
+    }
+
+    /// The word that each lane names, counted from the array's spare element.
+    fn lane_places(&mut self, array: usize) -> Register {
+        let (index, places) = (self.in_register(0), self.registers.temporary(false));
+        let (layout, assembler) = (self.layout, &mut self.registers.assembler);
+        emit!(assembler, binary_codes(BinaryOp::UintMin), places, index, layout.last_element(array));
+        let shift = shift_codes(BinaryOp::ShiftLeft).expect("it is a shift");
+        emit!(assembler, shift, places, places, layout.isa.lanes().ilog2() as u8);
+        emit!(assembler, binary_codes(BinaryOp::IntAdd), places, places, layout.lane_places());
+        places
+    }
+
+    pub fn array_load(&mut self, array: usize) {
+        if let Some(element) = self.whole_element(array) {
+            let result = self.result();
+            return emit!(self.registers.assembler, LOAD, result, element);
+        }
+        let (places, mask) = (self.lane_places(array), self.registers.temporary(true));
+        let (result, words) = (self.result(), indexed(FRAME, places, self.layout.array(array, self.copy)));
+        gather(&mut self.registers.assembler, self.layout.isa, result, words, mask);
+    }
+
+    pub fn array_store(&mut self, array: usize) {
+        let (value, mask) = (self.in_register(1), self.in_register(2));
+        match (self.whole_element(array), self.layout.isa) {
+            (Some(element), Isa::Avx512) => {
+                emit!(self.registers.assembler, STORE, element, value, Operand::Under(mask))
+            }
+            (Some(element), Isa::Avx2) => {
+                let (mixed, assembler) = (self.registers.temporary(false), &mut self.registers.assembler);
+                emit!(assembler, LOAD, mixed, element);
+                emit!(assembler, VEX_Vblendvps_ymm_ymm_ymmm256_ymm, mixed, mixed, value, mask);
+                emit!(assembler, STORE, element, mixed);
+            }
+            (None, _) => self.scatter(array, value, mask),
+        }
+        self.release_operands();
+    }
+
+    fn scatter(&mut self, array: usize, value: Register, mask: Register) {
+        let (layout, places) = (self.layout, self.lane_places(array));
+        let start = layout.array(array, self.copy);
+        if layout.isa == Isa::Avx512 {
+            let (pending, assembler) = (self.registers.temporary(true), &mut self.registers.assembler);
+            emit!(assembler, VEX_Kmovw_kr_km16, pending, mask);
+            let words = indexed(FRAME, places, start);
+            return emit!(assembler, EVEX_Vpscatterdd_vm32z_k1_zmm, words, value, Operand::Under(pending));
+        }
+        let assembler = &mut self.registers.assembler;
+        emit!(assembler, AND, places, places, mask);
+        emit!(assembler, STORE, at(FRAME, layout.spare(0)), places);
+        emit!(assembler, STORE, at(FRAME, layout.spare(1)), value);
+        for lane in 0..layout.isa.lanes() {
+            emit!(assembler, Mov_r32_rm32, EAX, at(FRAME, layout.spare(0) + 4 * lane));
+            emit!(assembler, Mov_r32_rm32, EBX, at(FRAME, layout.spare(1) + 4 * lane));
+            emit!(assembler, Mov_rm32_r32, indexed(FRAME, RAX, start), EBX);
+        }
+    }
+}
