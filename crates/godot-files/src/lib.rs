@@ -24,6 +24,7 @@ pub use node::{Family, Node};
 pub use project::{Project, ShaderGlobal};
 pub use properties::Properties;
 pub use resource::{Document, Resource};
+pub use texture::{Gradient, Sprite, TextureData};
 pub use value::{External, Value, Variant};
 
 const UNSUPPORTED: &str = "unsupported";

@@ -4,11 +4,10 @@ use std::ops::Deref;
 use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
-use shadeloom_frame::Texture;
-use shadeloom_source::{Diagnostic, Location, Source};
+use shadeloom_source::{Diagnostic, Error, Location, Source};
 
 use crate::parser::{Parser, Section, id_of};
-use crate::{External, MeshData, Properties, Value, Variant};
+use crate::{External, MeshData, Properties, TextureData, Value, Variant};
 
 #[derive(Debug, Default)]
 pub struct Resource {
@@ -19,7 +18,7 @@ pub struct Resource {
     pub properties: Properties,
     /// The shader, image, mesh or scene file that it stands for.
     pub file: Option<PathBuf>,
-    pub(crate) texture: OnceLock<Arc<Texture>>,
+    pub(crate) texture: OnceLock<TextureData>,
     pub(crate) mesh: OnceLock<Arc<MeshData>>,
 }
 
@@ -32,7 +31,7 @@ impl Resource {
         Self { class: class.into(), file: Some(file), ..Self::default() }
     }
 
-    pub fn of_texture(texture: Arc<Texture>) -> Self {
+    pub fn of_texture(texture: TextureData) -> Self {
         Self { class: "ImageTexture".into(), texture: texture.into(), ..Self::default() }
     }
 
@@ -43,6 +42,11 @@ impl Resource {
     /// An error at its declaration.
     pub fn error(&self, message: impl Into<String>) -> Diagnostic {
         Diagnostic::error("bad-resource", message).at(self.location.clone())
+    }
+
+    /// Puts at its declaration whatever in `error` has no place yet.
+    pub fn locate(&self, error: Error) -> Error {
+        self.location.iter().fold(error, Error::at)
     }
 
     /// The error for something about it that cannot be drawn.

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use glam::{Vec2, Vec3, Vec4};
+use glam::{Affine3A, Vec2, Vec3, Vec4};
 use shadeloom_source::{Diagnostic, Location, Source};
 
 use crate::{Resource, parser};
@@ -190,6 +190,10 @@ variants_from! {
     Vec2 => |vector: Vec2| Self::numbers(vector.as_ref()),
     Vec3 => |vector: Vec3| Self::numbers(vector.as_ref()),
     Vec4 => |vector: Vec4| Self::numbers(vector.as_ref()),
+    Affine3A => |transform: Affine3A| {
+        let rows = transform.matrix3.transpose().to_cols_array();
+        Self::numbers(&[&rows[..], transform.translation.as_ref()].concat())
+    },
     Arc<Resource> => Self::Resource,
     Resource => |resource| Self::Resource(Arc::new(resource)),
 }

@@ -1,13 +1,19 @@
 //! Mesh resources.
 
-use std::path::Path;
+mod array;
+mod model;
+mod multi;
+mod octahedron;
+mod primitive;
+
 use std::sync::Arc;
 
 use shadeloom_frame::{Bounds, Mesh};
 use shadeloom_source::Result;
 
-use crate::instancing::Template;
-use crate::{Files, Properties, Value};
+pub use multi::MultiMesh;
+
+use crate::{Files, Properties, Resource, Value};
 
 /// Front faces are clockwise.
 #[derive(Clone, Debug, Default)]
@@ -23,27 +29,37 @@ pub struct Surface {
     pub material: Option<Value>,
 }
 
-#[derive(Clone, Debug)]
-pub struct MultiMesh {
-    pub mesh: Arc<MeshData>,
-    pub count: u32,
-    /// For each instance: three rows of its transform, its colour and its custom data, four floats each.
-    pub data: Arc<[f32]>,
+impl MeshData {
+    /// One surface with no material, and with normals and tangents as coarse as Godot stores them.
+    pub fn single(mesh: &Mesh) -> Self {
+        Self {
+            surfaces: vec![Surface { mesh: Arc::new(octahedron::stored(mesh)), material: None }],
+            custom_aabb: None,
+        }
+    }
 }
 
 impl Files {
     pub fn mesh(&self, properties: &Properties, key: &str) -> Result<Option<Arc<MeshData>>> {
         let Some(resource) = self.resource(properties, key)? else { return Ok(None) };
-        Ok(Some(resource.mesh.get().cloned().ok_or_else(|| resource.unsupported(&resource.class))?))
+        if let Some(known) = resource.mesh.get() {
+            return Ok(Some(known.clone()));
+        }
+        let surfaces = self.surfaces(&resource).map_err(|error| resource.locate(error))?;
+        let mesh = MeshData { surfaces, custom_aabb: resource.aabb("custom_aabb")? };
+        Ok(Some(resource.mesh.get_or_init(|| Arc::new(mesh)).clone()))
     }
 
-    pub fn multimesh(&self, properties: &Properties, key: &str) -> Result<Option<MultiMesh>> {
-        self.resource(properties, key)?
-            .map_or(Ok(None), |resource| Err(resource.unsupported(&resource.class).into()))
-    }
-
-    pub(crate) fn model_scene(&self, path: &Path) -> Result<Template> {
-        self.import_settings(path)?;
-        Err(crate::unsupported("a model").into())
+    fn surfaces(&self, mesh: &Resource) -> Result<Vec<Surface>> {
+        match (&*mesh.class, &mesh.file) {
+            ("ArrayMesh", Some(file)) => self.model_surfaces(file),
+            ("ArrayMesh", None) => Ok(array::surfaces(mesh)?),
+            // Scripts fill these.
+            ("ImmediateMesh" | "PlaceholderMesh", _) => Ok(Vec::new()),
+            _ => Ok(vec![Surface {
+                mesh: Arc::new(self.primitive_mesh(mesh)?),
+                material: mesh.get("material").cloned(),
+            }]),
+        }
     }
 }
