@@ -36,11 +36,15 @@ struct Key {
 
 pub(crate) enum Kernels {
     /// For a draw that covers every pixel with no test.
-    Grid(Grid),
-    Raster {
-        vertex: Option<Stage<Kernel>>,
-        fragment: Option<Fragment>,
-    },
+    Grid(Box<Grid>),
+    Raster(Box<Raster>),
+}
+
+pub(crate) struct Raster {
+    /// `None` for a full-frame draw.
+    pub vertex: Option<Stage<Kernel>>,
+    /// `None` where only depth and stencil are drawn.
+    pub fragment: Option<Fragment>,
 }
 
 pub(crate) struct Stage<K> {
@@ -166,7 +170,7 @@ impl Fragment {
 
 fn compile(pipeline: &Pipeline, key: &Key, backend: Backend) -> Result<Kernels> {
     if let (true, Some(merger)) = (key.is_grid, key.merger) {
-        return Ok(Kernels::Grid(Grid::new(&pipeline.fragment, &key.textures, merger, backend)?));
+        return Ok(Kernels::Grid(Grid::new(&pipeline.fragment, &key.textures, merger, backend)?.into()));
     }
     let is_shaded = key.merger.is_some()
         || key.alpha_to_coverage
@@ -180,7 +184,7 @@ fn compile(pipeline: &Pipeline, key: &Key, backend: Backend) -> Result<Kernels> 
         || pipeline.vertex.as_ref().map(vertex).transpose(),
         || is_shaded.then(|| compile_fragment(pipeline, key, backend)).transpose(),
     );
-    Ok(Kernels::Raster { vertex: vertex?, fragment: fragment? })
+    Ok(Kernels::Raster(Raster { vertex: vertex?, fragment: fragment? }.into()))
 }
 
 /// The program with its first `outputs` outputs, reading its textures from buffers.

@@ -172,7 +172,7 @@ impl Device {
                     .iter()
                     .map(|draw| (draw, kernels.get(pass, draw, watcher.is_some())))
                     .collect();
-                let is_raster = |(_, kernels): &(_, &Kernels)| matches!(kernels, Kernels::Raster { .. });
+                let is_raster = |(_, kernels): &(_, &Kernels)| matches!(kernels, Kernels::Raster(_));
                 draws.chunk_by(|a, b| is_raster(a) && is_raster(b)).try_for_each(|group| match group[0] {
                     (draw, Kernels::Grid(grid)) => grid.draw(draw, images, pass.size(), &mut color),
                     _ => raster::draw(pass, group, images, watcher, &mut color, &mut depth),

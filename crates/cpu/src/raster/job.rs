@@ -69,7 +69,7 @@ impl<'a> Prepared<'a> {
         buffers: &'a [&'a [u32]],
         listener: Option<Listener<'a>>,
     ) -> Option<Self> {
-        let Kernels::Raster { vertex, fragment } = kernels else { return None };
+        let Kernels::Raster(kernels) = kernels else { return None };
         let [width, height] = pass.size();
         let whole = Rect { x: 0, y: 0, width, height };
         let viewport = draw.viewport.unwrap_or(whole);
@@ -78,10 +78,10 @@ impl<'a> Prepared<'a> {
         let bind = |stage: &'a Stage<Kernel>| stage.kernel.bind(&draw.uniforms, buffers);
         (!is_empty(&scissor)).then(|| Self {
             draw,
-            vertex: vertex.as_ref().map(|stage| (stage, bind(stage))),
-            fragment: fragment.as_ref().map(|fragment| (fragment, bind(&fragment.stage))),
+            vertex: kernels.vertex.as_ref().map(|stage| (stage, bind(stage))),
+            fragment: kernels.fragment.as_ref().map(|fragment| (fragment, bind(&fragment.stage))),
             listener,
-            tests: Tests::new(pass, &draw.state, fragment.as_ref()),
+            tests: Tests::new(pass, &draw.state, kernels.fragment.as_ref()),
             samples: sample_positions(kernels::samples_of(pass)),
             viewport: Viewport::new(viewport, draw.state.depth_clamp),
             view,

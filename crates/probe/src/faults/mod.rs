@@ -3,6 +3,8 @@
 mod blame;
 mod origin;
 mod search;
+mod stage;
+mod tally;
 
 pub use search::find_faults;
 use shadeloom_source::{Diagnostic, Location};

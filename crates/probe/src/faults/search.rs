@@ -1,23 +1,19 @@
-//! Runs the blame programs beside the renderer, and counts what each fault reaches.
+//! Runs the blame programs beside the renderer, and follows faults from vertices to pixels.
 
-use std::cell::RefCell;
 use std::sync::Mutex;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 use shadeloom_cpu::{CpuRenderer, Fragments, Listener, Watched, Watcher};
-use shadeloom_frame::{FragmentInput, Frame, Id, Interpolation, VertexInput};
-use shadeloom_ir::{Program, Statement};
-use shadeloom_lanes::{BATCH, Backend, Batch, Kernel};
+use shadeloom_frame::{FragmentInput, Frame, Interpolation, VertexInput};
+use shadeloom_ir::Statement;
+use shadeloom_lanes::{BATCH, Backend, Batch};
 use shadeloom_source::{Location, Result};
 
-use super::blame::{self, NO_BLAME, Slots};
-use super::origin::{Origin, Witness, spell};
+use super::blame::{NO_BLAME, Slots};
+use super::stage::{Hit, OUTSIDE, Stage, outside};
+use super::tally::{Place, Tally};
 use super::{Cause, Fault};
-use crate::Number;
 use crate::run::{Invocation, vertex_inputs};
-
-/// Stands for a fault that starts outside the user's code.
-const OUTSIDE: u32 = NO_BLAME - 1;
 
 /// Every fault that reaches a pixel or a vertex's position, by file and line. `frame` is drawn on `renderer`.
 pub fn find_faults(renderer: &mut CpuRenderer, frame: &Frame) -> Result<Vec<Fault>> {
@@ -39,156 +35,6 @@ struct Search {
     backend: Backend,
     /// By the line, and the cause that its origins have. A vector's components share one.
     tallies: Mutex<FxHashMap<(String, Cause), Tally>>,
-}
-
-#[derive(Default)]
-struct Tally {
-    /// For each row, a bit for each column.
-    pixels: Vec<Vec<u64>>,
-    vertices: FxHashSet<(Id, u32)>,
-    /// From the place that ranks first, so that threads cannot change it.
-    example: Option<(Place, Fault)>,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Place {
-    Pixel { y: u32, x: u32 },
-    Vertex(u32),
-}
-
-impl Tally {
-    fn add(&mut self, place: Place, draw: &Watched<'_>) {
-        match place {
-            Place::Vertex(vertex) => _ = self.vertices.insert((draw.draw.pipeline.id(), vertex)),
-            Place::Pixel { y, x } => {
-                self.pixels.resize(self.pixels.len().max(y as usize + 1), Vec::new());
-                let row = &mut self.pixels[y as usize];
-                row.resize(row.len().max(x as usize / 64 + 1), 0);
-                row[x as usize / 64] |= 1 << (x % 64);
-            }
-        }
-    }
-
-    fn finish(self) -> Option<Fault> {
-        let (place, fault) = self.example?;
-        let pixels = self.pixels.iter().flatten().map(|bits| bits.count_ones() as usize).sum();
-        let pixel = if let Place::Pixel { y, x } = place { Some([x, y]) } else { None };
-        Some(Fault { pixels, pixel, vertices: self.vertices.len(), ..fault })
-    }
-}
-
-/// A program, and the kernel that works out the blame of its outputs.
-struct Stage {
-    program: Program,
-    blamed: Program,
-    kernel: Kernel,
-    slots: Slots,
-    first_number: u32,
-    origins: Vec<Origin>,
-}
-
-/// A fault that reaches an output of a lane.
-#[derive(Clone, Copy)]
-struct Hit {
-    lane: usize,
-    output: usize,
-    number: u32,
-}
-
-impl Stage {
-    fn new(program: Program, slots: Slots, first_number: u32, backend: Backend) -> Result<Self> {
-        let blame::Blamed { program: blamed, origins } = blame::rewrite(&program, slots, first_number);
-        Ok(Self { kernel: Kernel::new(&blamed, backend, 0)?, program, blamed, slots, first_number, origins })
-    }
-
-    /// `inherit` sets the blame of the inputs, for a floor. The output after the program's own is its discards.
-    fn hits(
-        &self,
-        draw: &Watched<'_>,
-        inputs: &[Vec<u32>],
-        lanes: usize,
-        inherit: impl Fn(&mut Batch, u32),
-    ) -> Result<Vec<Hit>> {
-        thread_local!(static SPARE: RefCell<Batch> = RefCell::default());
-        let bound = self.kernel.bind(&draw.draw.uniforms, draw.buffers);
-        let outputs = self.program.outputs.len();
-        let (mut hits, mut floor) = (Vec::new(), 0);
-        SPARE.with_borrow_mut(|batch| {
-            inputs
-                .iter()
-                .zip(0..)
-                .for_each(|(words, slot)| batch.input(slot)[..words.len()].copy_from_slice(words));
-            loop {
-                batch.input(self.slots.floor).fill(floor);
-                inherit(batch, floor);
-                bound.run(batch, lanes).map_err(|fault| self.blamed.endless_loop(fault.0))?;
-                let all = || (0..=outputs).flat_map(|output| (0..lanes).map(move |lane| (output, lane)));
-                let found =
-                    || all().map(|(output, lane)| Hit { lane, output, number: batch.output(output)[lane] });
-                if floor == 0 {
-                    let is_unexplained = |hit: &Hit| {
-                        hit.output < outputs
-                            && hit.number == NO_BLAME
-                            && batch.output(outputs + 1 + hit.output)[hit.lane] != 0
-                    };
-                    hits.extend(found().filter(is_unexplained).map(|hit| Hit { number: OUTSIDE, ..hit }));
-                }
-                let Some(lowest) = found().map(|hit| hit.number).min().filter(|&number| number < OUTSIDE)
-                else {
-                    return Ok(hits);
-                };
-                hits.extend(found().filter(|hit| hit.number == lowest));
-                floor = lowest + 1;
-            }
-        })
-    }
-
-    fn origin(&self, number: u32) -> Option<&Origin> {
-        self.origins.get(number.checked_sub(self.first_number)? as usize)
-    }
-
-    fn describe(&self, draw: &Watched<'_>, origin: &Origin, invocation: &Invocation) -> Result<Fault> {
-        let fault = Fault {
-            location: self.program.location(origin.site).cloned(),
-            cause: origin.cause,
-            ..outside(draw)
-        };
-        if origin.cause == Cause::Unset {
-            return Ok(Fault { operation: origin.name.as_deref().unwrap_or_default().into(), ..fault });
-        }
-        let mut witness = Witness { program: &self.program, origin, lane: invocation.lane, seen: None };
-        // A derivative can bring the fault from another pixel of the quad.
-        for lane in (0..4).map(|other| invocation.lane ^ other) {
-            witness.lane = lane;
-            invocation.observe(draw, &self.program, &mut witness)?;
-            if let Some((operands, result)) = witness.seen {
-                let is_infinite = matches!(result, Number::Float(result) if result.is_infinite());
-                let cause =
-                    if is_infinite && origin.cause == Cause::Nan { Cause::Infinity } else { origin.cause };
-                return Ok(Fault {
-                    operation: spell(&self.program[origin.value].op, &operands),
-                    operands,
-                    cause,
-                    ..fault
-                });
-            }
-        }
-        Ok(fault)
-    }
-}
-
-fn outside(draw: &Watched<'_>) -> Fault {
-    Fault {
-        location: None,
-        subject: draw.draw.subject.as_ref().map_or(draw.pass.label.into(), |subject| subject.name.clone()),
-        cause: Cause::Nan,
-        operation: String::new(),
-        operands: Vec::new(),
-        pixels: 0,
-        pixel: None,
-        vertices: 0,
-        vertex: None,
-    }
 }
 
 /// The search within one draw.
