@@ -112,8 +112,10 @@ impl Painter<'_, '_> {
                 });
             }
             outcome?;
+            // The next draw's early tests must see the depth that this one writes late.
             if !is_opaque {
                 self.shade_claims()?;
+                self.shader.flush()?;
             }
         }
         self.shade_claims()?;
