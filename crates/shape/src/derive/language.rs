@@ -12,7 +12,7 @@ pub enum Language {
 impl Language {
     pub(super) fn type_name(self, ty: &Type) -> String {
         match (self, ty) {
-            (Self::Gdshader, _) => format!("{ty:?}"),
+            (Self::Gdshader, _) => ty.to_string(),
             (_, Type::Scalar(Scalar::Bool)) => "bool".into(),
             (_, Type::Scalar(Scalar::Float)) => "float".into(),
             (_, Type::Scalar(_)) => "int".into(),
@@ -27,8 +27,8 @@ impl Language {
 
     pub(super) fn declare(self, ty: &Type, name: &str) -> String {
         match (self, ty) {
-            (Self::Gdshader, Type::Array(element, length)) => format!("{element:?} {name}[{length}]"),
-            (Self::Gdshader, _) => format!("{ty:?} {name}"),
+            (Self::Gdshader, Type::Array(element, length)) => format!("{element} {name}[{length}]"),
+            (Self::Gdshader, _) => format!("{ty} {name}"),
             (Self::Gdscript, _) => format!("{name}: {}", self.type_name(ty)),
         }
     }
