@@ -15,12 +15,9 @@ pub(crate) enum Root {
 impl Root {
     /// The variable that a place is part of.
     pub fn of(place: &Expr) -> Option<Self> {
-        match &place.kind {
-            ExprKind::Local(local) => Some(Self::Local(*local)),
-            ExprKind::Global(global) => Some(Self::Global(*global)),
-            ExprKind::Swizzle(whole, _) | ExprKind::Field(whole, _) | ExprKind::Index(whole, _) => {
-                Self::of(whole)
-            }
+        match place.root().kind {
+            ExprKind::Local(local) => Some(Self::Local(local)),
+            ExprKind::Global(global) => Some(Self::Global(global)),
             _ => None,
         }
     }
@@ -71,9 +68,9 @@ impl<'a> Effects<'a> {
         effects
     }
 
-    pub fn of_expression(module: &'a Module, expr: Option<&'a Expr>) -> Self {
+    pub fn of_expressions(module: &'a Module, exprs: impl IntoIterator<Item = &'a Expr>) -> Self {
         let mut effects = Self::of(module, &[]);
-        effects.all(expr);
+        effects.all(exprs);
         effects
     }
 

@@ -4,7 +4,7 @@
 //! constant int, its texture slot. Calls are inlined, a branch whose condition is known is never
 //! lowered, and short counted loops are unrolled. This is the one place where multiply-adds are fused.
 //!
-//! Code whose source has a path that starts with `<` is built in: it gets no sites or traces.
+//! Code from a built-in source gets no sites or traces.
 
 mod branch;
 mod effects;

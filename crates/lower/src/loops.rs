@@ -51,7 +51,8 @@ impl<'a> Invocation<'a> {
         body: &'a [Statement],
         tests_first: bool,
     ) -> Result {
-        let [in_condition, in_step] = [condition, step].map(|expr| Effects::of_expression(self.module, expr));
+        let [in_condition, in_step] =
+            [condition, step].map(|expr| Effects::of_expressions(self.module, expr));
         let parts =
             Loop { condition, step, body, in_condition, in_step, in_body: Effects::of(self.module, body) };
         let outer_exit = self.frame.exit.take();

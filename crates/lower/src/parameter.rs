@@ -6,7 +6,7 @@ use shadeloom_ir::Builder;
 use shadeloom_lang::tree::{GlobalId, Hint, Module, Scalar, Storage, Type};
 use shadeloom_scene::{Parameter, ParameterKind, Setting};
 
-use crate::effects::{Effects, Root};
+use crate::effects::Effects;
 use crate::survey::Survey;
 use crate::types::{dimension, scalar_of, scalars};
 use crate::{Invocation, Stage, VARIABLE_SIZE};
@@ -26,11 +26,7 @@ fn with_dependencies(module: &Module, id: GlobalId) -> Vec<GlobalId> {
     let (mut survey, mut found, mut pending) = (Survey::new(module), BTreeSet::new(), vec![id]);
     while let Some(id) = pending.pop() {
         if found.insert(id.0) {
-            let effects = Effects::of_expression(module, module[id].initialiser.as_ref());
-            let usage = survey.usage(&effects.calls);
-            let named = effects.reads.into_iter().chain(effects.targets.into_iter().filter_map(Root::of));
-            pending
-                .extend(named.filter_map(|root| if let Root::Global(id) = root { Some(id) } else { None }));
+            let usage = survey.usage_of(&Effects::of_expressions(module, &module[id].initialiser));
             pending.extend(usage.read.into_iter().chain(usage.written));
         }
     }
@@ -70,7 +66,7 @@ pub fn parameter(module: &Module, id: GlobalId) -> Parameter {
     };
     Parameter {
         name: global.name.to_string(),
-        type_name: crate::types::type_name(&global.ty),
+        type_name: global.ty.to_string(),
         kind,
         value: default.clone(),
         default,

@@ -21,6 +21,21 @@ impl Usage {
         Survey::new(module).usage(&[function])
     }
 
+    /// As [`of`](Self::of), and also what the initialisers of the globals do before the function runs.
+    pub fn with_initialisers(module: &Module, function: FunctionId) -> Self {
+        let mut effects =
+            Effects::of_expressions(module, module.globals.iter().flat_map(|global| &global.initialiser));
+        effects.calls.push(function);
+        Survey::new(module).usage_of(&effects)
+    }
+
+    fn add(&mut self, effects: &Effects<'_>) {
+        let global = |root: Root| if let Root::Global(global) = root { Some(global) } else { None };
+        self.read.extend(effects.reads.iter().copied().filter_map(global));
+        self.written.extend(effects.targets.iter().filter_map(|target| global(Root::of(target)?)));
+        self.discards |= effects.discards;
+    }
+
     /// Whether a global of this name is read.
     pub fn reads(&self, module: &Module, name: &str) -> bool {
         self.read.iter().any(|&global| &*module[global].name == name)
@@ -58,17 +73,20 @@ impl<'a> Survey<'a> {
     }
 
     pub fn usage(&mut self, functions: &[FunctionId]) -> Usage {
-        let global = |root: Root| if let Root::Global(global) = root { Some(global) } else { None };
         let (mut usage, mut seen, mut pending) = (Usage::default(), FxHashSet::default(), functions.to_vec());
         while let Some(function) = pending.pop() {
             if seen.insert(function) {
                 let effects = self.effects(function);
-                usage.read.extend(effects.reads.iter().copied().filter_map(global));
-                usage.written.extend(effects.targets.iter().filter_map(|target| global(Root::of(target)?)));
-                usage.discards |= effects.discards;
+                usage.add(&effects);
                 pending.extend(&effects.calls);
             }
         }
+        usage
+    }
+
+    pub fn usage_of(&mut self, effects: &Effects<'_>) -> Usage {
+        let mut usage = self.usage(&effects.calls);
+        usage.add(effects);
         usage
     }
 

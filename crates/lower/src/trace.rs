@@ -12,7 +12,7 @@ const LARGEST_TRACE: usize = 256;
 impl Invocation<'_> {
     pub(crate) fn is_users(&self, span: Span) -> bool {
         let source = self.module.sources.get(span.source as usize);
-        source.is_some_and(|source| !source.path().as_os_str().as_encoded_bytes().starts_with(b"<"))
+        source.is_some_and(|source| !source.is_built_in())
     }
 
     /// Says that later operations come from `span`. Built-in code keeps the site of its caller.
@@ -71,10 +71,8 @@ impl Invocation<'_> {
             Type::Sampler(_) | Type::Void | Type::Unknown => {}
             _ => {
                 let function = self.frame.function.map(|id| self.module[id].name.clone()).unwrap_or_default();
-                let shape = TraceShape {
-                    type_name: crate::types::type_name(ty).into(),
-                    unsigned: scalar_of(ty) == Scalar::Uint,
-                };
+                let shape =
+                    TraceShape { type_name: ty.to_string().into(), unsigned: scalar_of(ty) == Scalar::Uint };
                 self.b.trace(name.into(), function, shape, values);
             }
         }

@@ -84,14 +84,3 @@ pub(crate) fn convert_all(b: &Builder, mut values: Values, from: Scalar, to: Sca
 pub(crate) fn component(values: &[Value], place: usize) -> Value {
     values[if values.len() == 1 { 0 } else { place }]
 }
-
-/// As GLSL spells it.
-pub(crate) fn type_name(ty: &Type) -> String {
-    match ty {
-        Type::Scalar(scalar) => format!("{scalar:?}").to_lowercase(),
-        Type::Vector(scalar, size) => format!("{}vec{size}", ["b", "i", "u", ""][*scalar as usize]),
-        Type::Matrix { columns, .. } => format!("mat{columns}"),
-        Type::Array(element, length) => format!("{}[{length}]", type_name(element)),
-        _ => "sampler2D".into(),
-    }
-}

@@ -1,7 +1,7 @@
 use std::collections::VecDeque;
 use std::path::{Path, PathBuf};
 
-use shadeloom_frame::{self as frame, Frame, Renderer, TEXTURE_SIDE, TEXTURE_TEXELS};
+use shadeloom_frame::{self as frame, Frame, Pass, Renderer, Step, TEXTURE_SIDE, TEXTURE_TEXELS};
 use shadeloom_ir::Detail;
 use shadeloom_probe::{Shown, Viewer};
 use shadeloom_scene::{Facts, Options, Parameter, Scene, Setting, View};
@@ -240,7 +240,10 @@ impl Session {
             FEEDBACK_FRAMES.check(view.frame - first)?;
             for frame in first..view.frame {
                 let time = (view.time - f64::from(view.frame - frame) * view.frame_time).max(0.0);
-                renderer.submit(&self.scene.frame(&View { frame, time, ..*view })?.steps, None)?;
+                let Frame { mut steps, picture } = self.scene.frame(&View { frame, time, ..*view })?;
+                // No later frame reads a picture, only the buffers behind it.
+                steps.pop_if(|step| matches!(step, Step::Pass(Pass { color: Some(to), .. }) if to.target.id() == picture.id()));
+                renderer.submit(&steps, None)?;
             }
         }
         self.last_frame = Some(view.frame);

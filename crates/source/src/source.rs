@@ -63,6 +63,11 @@ impl Source {
         &self.path
     }
 
+    /// Whether it is our own text, and not the user's. Such text has a path that starts with `<`.
+    pub fn is_built_in(&self) -> bool {
+        self.path.as_os_str().as_encoded_bytes().starts_with(b"<")
+    }
+
     pub fn text(&self) -> &str {
         &self.text
     }

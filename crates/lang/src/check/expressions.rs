@@ -71,7 +71,7 @@ impl<D: Dialect> Checker<D> {
     }
 
     /// `1.0`, for an expression written as `1`.
-    pub(super) fn float_spelling(&self, expr: &Expr) -> Option<String> {
+    pub fn float_spelling(&self, expr: &Expr) -> Option<String> {
         let location = self.module.location(expr.span);
         (expr.ty == Type::INT && location.text().parse::<i32>().is_ok())
             .then(|| format!("{}.0", location.text()))

@@ -106,7 +106,7 @@ impl Preprocessor<'_> {
             })
         } else {
             self.macro_name(directive, rest, span)
-                .is_some_and(|name| self.is_defined(name.symbol) == (directive == "ifdef"))
+                .is_some_and(|name| self.ask_after(name) == (directive == "ifdef"))
         };
         Ok(if holds { Progress::Active } else { Progress::Seeking })
     }

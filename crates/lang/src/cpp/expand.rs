@@ -91,7 +91,7 @@ impl Preprocessor<'_> {
             {
                 self.error(word.span, "`defined` takes a macro's name");
             }
-            name.is_some_and(|name| self.is_defined(name.symbol)).into()
+            name.is_some_and(|name| self.ask_after(name)).into()
         } else {
             return Ok(word);
         };

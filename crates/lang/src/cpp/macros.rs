@@ -58,6 +58,9 @@ impl Preprocessor<'_> {
                 name.span,
             );
         }
+        if !is_predefined {
+            self.out.macros.push((self.out.symbols.name(name.symbol), name.span));
+        }
         self.macros.insert(
             name.symbol,
             Macro { definition: Rc::new(definition), is_expanding: false, is_predefined },
@@ -114,7 +117,13 @@ impl Preprocessor<'_> {
         }
     }
 
-    pub(super) fn is_defined(&self, name: Symbol) -> bool {
-        self.macros.contains_key(&name) || name == self.words.line || name == self.words.file
+    /// Answers `defined` and `#ifdef`.
+    pub(super) fn ask_after(&mut self, Token { symbol, span, .. }: Token) -> bool {
+        let is_defined =
+            self.macros.contains_key(&symbol) || symbol == self.words.line || symbol == self.words.file;
+        if !is_defined {
+            self.out.switches.push((self.out.symbols.name(symbol), span));
+        }
+        is_defined
     }
 }

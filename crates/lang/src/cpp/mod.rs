@@ -24,7 +24,7 @@ use self::directive::Conditional;
 use self::expand::Pending;
 use self::macros::Macro;
 use crate::lex::{Symbol, Symbols, Token, TokenKind, lex, sym};
-use crate::tree::Span;
+use crate::tree::{Name, Span};
 
 pub const EXPANDED_TOKENS: Limit = Limit::new("tokens made by macros and includes", 1 << 22);
 pub const MACRO_NESTING: Limit =
@@ -77,6 +77,10 @@ pub struct Preprocessed {
     /// From `#version`.
     pub version: Option<Version>,
     pub diagnostics: Vec<Diagnostic>,
+    /// Where each macro was defined.
+    pub macros: Vec<(Name, Span)>,
+    /// The macros that conditions ask after but nothing defines, each where it is first asked after.
+    pub switches: Vec<(Name, Span)>,
     defined: FxHashSet<Symbol>,
 }
 
@@ -111,6 +115,8 @@ pub fn preprocess(roots: &[Arc<Source>], options: Options<'_>) -> Preprocessed {
         out.diagnostics.push(refusal);
         out.tokens.clear();
     }
+    let mut settled: FxHashSet<_> = out.macros.iter().map(|(name, _)| name.clone()).collect();
+    out.switches.retain(|(name, _)| settled.insert(name.clone()));
     let end = roots.last().map_or(0, |root| root.text().len() as u32);
     out.tokens.push(end_token(Span { source: roots.len() as u32 - 1, start: end, end }));
     Preprocessed { defined: macros.into_keys().collect(), ..out }

@@ -51,6 +51,8 @@ pub struct Module {
     pub render_modes: Vec<(Name, Span)>,
     /// Names, and the reference value as digits.
     pub stencil_modes: Vec<(Name, Span)>,
+    /// GLSL's `noperspective` varyings.
+    pub screen_linear: Vec<GlobalId>,
     /// Where each macro was defined, for editors.
     pub macros: Vec<(Name, Span)>,
 }
