@@ -5,6 +5,7 @@ mod bake;
 mod bounds;
 pub(crate) mod console;
 mod derive;
+mod glslviewer;
 mod manual;
 mod probe;
 pub(crate) mod render;
@@ -52,6 +53,8 @@ enum Command {
     Derive(derive::Derive),
     Test(test::Test),
     Probe(probe::Probe),
+    #[command(name = "glslviewer")]
+    GlslViewer(glslviewer::GlslViewer),
     Completions(manual::Completions),
     Man(manual::Man),
 }
@@ -68,6 +71,7 @@ impl Command {
             Self::Derive(command) => command.run(),
             Self::Test(command) => command.run(),
             Self::Probe(command) => command.run(),
+            Self::GlslViewer(command) => command.run(),
             Self::Completions(command) => command.run(),
             Self::Man(command) => command.run(),
         }
