@@ -87,8 +87,7 @@ impl Images {
                 let is_current =
                     bordered.get(&border).is_some_and(|(version, _)| *version == storage.version);
                 if border != Border::None && !is_current {
-                    let texels = Texels::bordered(&storage.layout, storage.planes(), border);
-                    bordered.insert(border, (storage.version, texels));
+                    bordered.insert(border, (storage.version, Texels::of_target(storage, border)));
                 }
             }
         }
@@ -126,31 +125,41 @@ impl Texels {
     fn of_texture(texture: &Texture, border: Border) -> Self {
         let layout = Layout::new(texture.size(), texture.dimension(), texture.levels().len(), 0);
         let words = texture.format().texel_bytes() / 4;
+        Self::new(&layout, words, border, |word, level| {
+            let texels = texture.levels()[level].as_chunks().0;
+            move |first, row| {
+                let texels = texels[first * words..].chunks_exact(words);
+                row.iter_mut().zip(texels).for_each(|(to, texel)| *to = u32::from_le_bytes(texel[word]));
+            }
+        })
+    }
+
+    fn of_target(storage: &Storage, border: Border) -> Self {
+        let planes: Vec<_> = storage.planes().collect();
+        Self::new(&storage.layout, planes.len(), border, |word, level| {
+            let texels = &planes[word][storage.layout.start(level)..];
+            move |first, row| row.copy_from_slice(&texels[first..][..row.len()])
+        })
+    }
+
+    /// For a word of a level, `reader` gives a function that fills a row from a texel's index on.
+    fn new<Read: Fn(usize, &mut [u32]) + Sync>(
+        plain: &Layout,
+        words: usize,
+        border: Border,
+        reader: impl Fn(usize, usize) -> Read,
+    ) -> Self {
+        let layout = if border == Border::None { plain.clone() } else { plain.with_border() };
         let plane = |word| {
-            let mut plane = Vec::with_capacity(layout.texels());
-            for level in texture.levels() {
-                let texels = level.as_chunks().0.chunks_exact(words);
-                plane.extend(texels.map(|texel: &[[u8; 4]]| u32::from_le_bytes(texel[word])));
+            let mut plane = vec![0; layout.texels()];
+            let mut rest = &mut plane[..];
+            for level in (0..layout.levels()).rev() {
+                let texels = rest.split_off_mut(layout.start(level)..).expect("levels lie in order");
+                fill_level(texels, layout.size(level), border, reader(word, level));
             }
             plane
         };
-        let planes: Vec<_> = (0..words).into_par_iter().map(plane).collect();
-        if border == Border::None {
-            return Self { layout, planes };
-        }
-        Self::bordered(&layout, planes.iter().map(Vec::as_slice), border)
-    }
-
-    fn bordered<'a>(layout: &Layout, planes: impl Iterator<Item = &'a [u32]>, border: Border) -> Self {
-        let wider = layout.with_border();
-        let widen = |plane: &[u32]| {
-            let mut widened = Vec::with_capacity(wider.texels());
-            for level in 0..layout.levels() {
-                add_bordered_level(&mut widened, &plane[layout.start(level)..], layout.size(level), border);
-            }
-            widened
-        };
-        Self { planes: planes.map(widen).collect(), layout: wider }
+        Self { planes: (0..words).map(plane).collect(), layout }
     }
 
     fn lend<'a>(&'a self, buffers: &mut Vec<&'a [u32]>) {
@@ -159,29 +168,29 @@ impl Texels {
     }
 }
 
-fn add_bordered_level(
-    plane: &mut Vec<u32>,
-    level: &[u32],
-    [width, height, layers]: [usize; 3],
-    border: Border,
-) {
-    let (columns, rows) = (width as isize, height as isize);
-    for layer in 0..layers {
-        let outside = |x: isize, y: isize| {
-            let [x, y, layer] = if border == Border::Cube {
-                let [x, y, face] = beyond_edge([x, y], layer % 6, width.min(height));
-                [x, y, layer - layer % 6 + face]
-            } else {
-                [x.rem_euclid(columns) as usize, y.rem_euclid(rows) as usize, layer]
-            };
-            level[(layer * height + y) * width + x]
+fn fill_level(texels: &mut [u32], size: [usize; 3], border: Border, read: impl Fn(usize, &mut [u32]) + Sync) {
+    const TEXELS_IN_A_TASK: usize = 1 << 16;
+    let [width, height, _] = size;
+    let margin = usize::from(border != Border::None);
+    let index_of = |x: isize, y: isize, layer: usize| {
+        let [x, y, layer] = if border == Border::Cube {
+            let [x, y, face] = beyond_edge([x, y], layer % 6, width.min(height));
+            [x, y, layer - layer % 6 + face]
+        } else {
+            [x.rem_euclid(width as isize) as usize, y.rem_euclid(height as isize) as usize, layer]
         };
-        plane.extend((-1..=columns).map(|x| outside(x, -1)));
-        for y in 0..rows {
-            plane.push(outside(-1, y));
-            plane.extend_from_slice(&level[(layer * height + y as usize) * width..][..width]);
-            plane.push(outside(columns, y));
+        (layer * height + y) * width + x
+    };
+    let rows = texels.par_chunks_mut(width + 2 * margin).with_min_len(TEXELS_IN_A_TASK / width + 1);
+    rows.enumerate().for_each(|(number, row)| {
+        let (layer, y) =
+            (number / (height + 2 * margin), (number % (height + 2 * margin)) as isize - margin as isize);
+        let inside = if (0..height as isize).contains(&y) { margin..margin + width } else { 0..0 };
+        for place in (0..inside.start).chain(inside.end..row.len()) {
+            read(index_of(place as isize - 1, y, layer), &mut row[place..=place]);
         }
-        plane.extend((-1..=columns).map(|x| outside(x, rows)));
-    }
+        if !inside.is_empty() {
+            read((layer * height + y as usize) * width, &mut row[inside]);
+        }
+    });
 }

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use proptest::prelude::*;
+use shadeloom_cpu::CpuRenderer;
 use shadeloom_frame::*;
 use shadeloom_ir::{Builder, Float, Level, Sample, Type, Value};
 
@@ -144,5 +145,29 @@ fn a_cube_has_no_seams() {
             toward(direction)
         };
         assert!((beside(1e-4) - beside(-1e-4)).abs() < 0.01, "edge {along} {signs}");
+    }
+}
+
+#[test]
+fn a_target_repeats_with_what_it_holds_now() {
+    let source = Target::new([2, 1], Format::Rgba16Float);
+    let b = Builder::default();
+    let coordinates = [b.float(0.0); 2][..].into();
+    let color =
+        b.sample(Sample { slot: 0, dimension: Dimension::D2, coordinates, level: top(&b), offset: [0; 3] });
+    let sampler = Sampler { wrap: Wrap::Repeat, ..Sampler::LINEAR };
+    let at_the_seam = Draw {
+        textures: vec![Binding { image: Image::Target(source.clone()), sampler }],
+        ..Draw::new(Arc::new(Pipeline::full_frame(b.finish(&color))), Geometry::FullFrame)
+    };
+    let (mut renderer, result) = (CpuRenderer::new(None).unwrap(), Target::new([1, 1], Format::Rgba32Float));
+    for level in [3.0, 8.0] {
+        let scissor = Some(Rect { x: 1, y: 0, width: 1, height: 1 });
+        let right_half = Draw { scissor, ..triangles(&everywhere(0.5, [level; 4]), State::default()) };
+        let steps = [pass(&source, vec![right_half]), pass(&result, vec![at_the_seam.clone()])];
+        assert_eq!(
+            bytemuck::pod_collect_to_vec::<_, f32>(&read(&mut renderer, &steps, &result)),
+            [level / 2.0; 4]
+        );
     }
 }
