@@ -5,6 +5,7 @@ pub mod cpp;
 pub mod glsl;
 pub mod godot;
 pub mod lex;
+pub mod lint;
 pub mod tree;
 
 use std::sync::Arc;

@@ -57,14 +57,12 @@ impl Engine {
             Some(engine) => Some(engine),
             None => Self::of(&*Source::read(path, SCENE_BYTES)?),
         };
-        engine.ok_or_else(|| {
-            Diagnostic::error(
-                "unknown-file-kind",
-                format!("cannot tell what kind of file {} is", path.display()),
-            )
+        Ok(engine.ok_or_else(|| Self::unknown_kind(path))?)
+    }
+
+    pub fn unknown_kind(path: &Path) -> Diagnostic {
+        Diagnostic::error("unknown-file-kind", format!("cannot tell what kind of file {} is", path.display()))
             .with_help("give a .gdshader, .tres, .tscn, .frag, .fs, .glsl or .shader file")
-            .into()
-        })
     }
 
     pub fn load(self, path: &Path, options: &Options) -> Result<Box<dyn Scene>> {

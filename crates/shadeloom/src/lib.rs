@@ -22,6 +22,7 @@
 //!
 //! The features `gpu` (wgpu), `view` (the window) and `jit` (machine code on x86-64) are on by default.
 
+mod check;
 #[doc(hidden)]
 pub mod commands;
 mod device;
@@ -37,6 +38,7 @@ mod suite;
 #[doc(hidden)]
 pub mod viewer;
 
+pub use check::{Report, check};
 pub use device::Device;
 pub use look::{Look, Normals};
 pub use picture::Picture;

@@ -15,17 +15,14 @@ pub struct Signature {
     pub result: Type,
 }
 
-impl Signature {
-    /// Whether the function writes to this argument.
-    pub fn is_output(&self, place: usize) -> bool {
-        match self.intrinsic {
-            Intrinsic::Modf | Intrinsic::Frexp => place == 1,
-            Intrinsic::UaddCarry
-            | Intrinsic::UsubBorrow
-            | Intrinsic::UmulExtended
-            | Intrinsic::ImulExtended => place >= 2,
-            _ => false,
+/// Whether a built-in function writes to the argument at this place.
+pub fn is_output(intrinsic: Intrinsic, place: usize) -> bool {
+    match intrinsic {
+        Intrinsic::Modf | Intrinsic::Frexp => place == 1,
+        Intrinsic::UaddCarry | Intrinsic::UsubBorrow | Intrinsic::UmulExtended | Intrinsic::ImulExtended => {
+            place >= 2
         }
+        _ => false,
     }
 }
 
@@ -122,7 +119,8 @@ impl<D: Dialect> Checker<D> {
 
     pub fn call_intrinsic(&mut self, signature: &Signature, arguments: Vec<Expr>, span: Span) -> Expr {
         let pairs = arguments.into_iter().zip(&signature.parameters).enumerate();
-        let passed = pairs.map(|(place, (argument, ty))| self.pass(argument, ty, signature.is_output(place)));
+        let passed = pairs
+            .map(|(place, (argument, ty))| self.pass(argument, ty, is_output(signature.intrinsic, place)));
         Expr::new(ExprKind::Intrinsic(signature.intrinsic, passed.collect()), signature.result.clone(), span)
     }
 

@@ -25,7 +25,7 @@ use std::sync::Arc;
 
 use shadeloom_source::{Diagnostic, Limit, Source};
 
-pub use calls::{Signature, best_signature};
+pub use calls::{Signature, best_signature, is_output};
 pub use declarations::{Declarator, Qualifiers};
 pub use dialect::Dialect;
 pub use functions::{Header, ParameterDeclaration};

@@ -127,8 +127,8 @@ impl Checker<Godot> {
         }
         for (place, argument) in arguments.iter().enumerate() {
             // Godot takes `ldexp`'s exponent for an output too.
-            let is_output =
-                signature.is_output(place) || signature.intrinsic == Intrinsic::Ldexp && place == 1;
+            let is_output = crate::check::is_output(signature.intrinsic, place)
+                || signature.intrinsic == Intrinsic::Ldexp && place == 1;
             let root = argument.root();
             let is_own = self.variable(root).is_some() && !self.is_const(root) && !self.is_uniform(root);
             if is_output && (!is_own || self.varying_of(root).is_some() || is_component_by_index(argument)) {

@@ -101,6 +101,24 @@ impl SceneArguments {
     }
 }
 
+/// What changes the meaning of source text, for the commands that draw nothing.
+#[derive(Args)]
+pub struct MacroArguments {
+    /// Look for includes in this folder too
+    #[arg(short = 'I', long = "include", value_name = "FOLDER")]
+    include_folders: Vec<PathBuf>,
+
+    /// Define a macro, or turn on a Unity keyword
+    #[arg(short = 'D', long = "define", value_name = "NAME[=VALUE]", value_parser = values::definition)]
+    defines: Vec<(String, String)>,
+}
+
+impl MacroArguments {
+    pub fn options(self) -> Options {
+        Options { include_folders: self.include_folders, defines: self.defines, ..Options::default() }
+    }
+}
+
 /// When, and how large.
 #[derive(Args, Clone, Debug, Default, PartialEq)]
 pub struct ViewArguments {

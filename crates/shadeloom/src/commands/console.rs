@@ -19,7 +19,16 @@ pub fn remark(line: impl Display) {
 
 /// A line on standard output.
 pub fn print(line: impl Display) -> Result<()> {
-    writeln!(std::io::stdout(), "{line}").map_err(|cause| {
+    write_line(std::io::stdout(), line)
+}
+
+/// A line on standard output, whose colours are kept only on a terminal.
+pub fn print_styled(line: impl Display) -> Result<()> {
+    write_line(anstream::stdout(), line)
+}
+
+fn write_line(mut output: impl Write, line: impl Display) -> Result<()> {
+    writeln!(output, "{line}").map_err(|cause| {
         Diagnostic::error("unwritable-file", format!("cannot write standard output: {cause}")).into()
     })
 }

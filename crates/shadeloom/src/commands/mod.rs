@@ -3,6 +3,7 @@
 pub(crate) mod arguments;
 mod bake;
 mod bounds;
+mod check;
 pub(crate) mod console;
 mod derive;
 mod glslviewer;
@@ -46,6 +47,7 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     Render(render::Render),
+    Check(check::Check),
     #[cfg(feature = "view")]
     View(view::ViewCommand),
     Bake(bake::BakeCommand),
@@ -64,6 +66,7 @@ impl Command {
     fn run(self) -> Result<ExitCode> {
         match self {
             Self::Render(command) => command.run(),
+            Self::Check(command) => command.run(),
             #[cfg(feature = "view")]
             Self::View(command) => command.run(),
             Self::Bake(command) => command.run(),
