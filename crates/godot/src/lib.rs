@@ -1,18 +1,21 @@
 //! Draws Godot 4 shaders, materials and scenes.
 
+mod canvas;
+mod check;
+mod context;
+mod input;
+mod material;
+mod scene;
+mod spatial;
+
 use std::path::Path;
-use std::sync::Arc;
 
-use shadeloom_lang::Checked;
 use shadeloom_scene::{Options, Scene};
-use shadeloom_source::{Diagnostic, Result, Source};
+use shadeloom_source::Result;
 
-pub fn load(path: &Path, _options: &Options) -> Result<Box<dyn Scene>> {
-    Err(Diagnostic::error("unsupported", "this kind of file cannot be drawn yet").in_file(path).into())
-}
+pub use check::check;
 
-pub fn check(source: &Arc<Source>, _options: &Options) -> Vec<Checked> {
-    let refusal =
-        Diagnostic::error("unsupported", "this kind of file cannot be checked yet").in_file(source.path());
-    vec![Checked { diagnostics: vec![refusal], ..Checked::default() }]
+/// Loads a `.gdshader`, `.tres` or `.tscn` file.
+pub fn load(path: &Path, options: &Options) -> Result<Box<dyn Scene>> {
+    Ok(Box::new(scene::GodotScene::load(path, options)?))
 }
