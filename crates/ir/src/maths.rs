@@ -3,19 +3,13 @@
 //! The CPU back ends compile these formulas, and constant folding and the evaluator run them, so all
 //! agree bit for bit. A GPU uses its own.
 
-use std::f32::consts::{FRAC_1_PI, FRAC_PI_2, LN_2, LOG2_E, PI};
+use std::f32::consts::{FRAC_1_PI, FRAC_1_SQRT_2, FRAC_PI_2, LN_2, LOG2_E, PI};
 use std::sync::OnceLock;
 
-use crate::{BinaryOp, Builder, Float, Int, Op, Program, Type, UnaryOp, Value, evaluate};
+use crate::{BinaryOp, Builder, Detail, Float, Int, Op, Program, Type, UnaryOp, Value, evaluate};
 
-/// Builds a compound operation from primitive ones. `None` for any other operation.
-pub fn expand(b: &Builder, op: &Op) -> Option<Value> {
-    match *op {
-        Op::Unary(op, a) if op.is_compound() => Some(unary(b, op, a)),
-        Op::Binary(op, x, y) if op.is_compound() => Some(binary(b, op, x, y)),
-        _ => None,
-    }
-}
+/// Adding this to a float rounds it to a whole number, which is then in the low bits of the sum.
+const ROUNDER: f32 = 12_582_912.0;
 
 fn unary(b: &Builder, op: UnaryOp, a: Value) -> Value {
     let x = Float::new(b, a);
@@ -30,12 +24,12 @@ fn unary(b: &Builder, op: UnaryOp, a: Value) -> Value {
         }
         UnaryOp::Fract => x - x.floor(),
         UnaryOp::InverseSqrt => 1.0 / x.sqrt(),
-        UnaryOp::Sin => sine(x, 0.0),
-        UnaryOp::Cos => sine(x, 0.5),
-        UnaryOp::Tan => sine(x, 0.0) / sine(x, 0.5),
-        UnaryOp::Asin => atan2(x, ((1.0 - x) * (1.0 + x)).sqrt()),
-        UnaryOp::Acos => atan2(((1.0 - x) * (1.0 + x)).sqrt(), x),
-        UnaryOp::Atan => atan2(x, Float::constant(b, 1.0)),
+        UnaryOp::Sin => sine(x),
+        UnaryOp::Cos => cosine(x),
+        UnaryOp::Tan => sine(x) / cosine(x),
+        UnaryOp::Asin => with_sign_of(FRAC_PI_2 - acos_of_magnitude(x), x),
+        UnaryOp::Acos => x.less(0.0).select(PI - acos_of_magnitude(x), acos_of_magnitude(x)),
+        UnaryOp::Atan => atan2(x, bound(x, 1.0)),
         UnaryOp::Tanh => tanh(x),
         UnaryOp::Exp => exp2(x * LOG2_E),
         UnaryOp::Exp2 => exp2(x),
@@ -53,7 +47,7 @@ fn binary(b: &Builder, op: BinaryOp, left: Value, right: Value) -> Value {
         BinaryOp::UintLess => (i ^ i32::MIN).less(j ^ i32::MIN).value,
         BinaryOp::IntRem => (i - i / j * j).value,
         BinaryOp::UintRem => (i - Int::new(b, b.binary(BinaryOp::UintDiv, left, right)) * j).value,
-        BinaryOp::Pow => x.equals(0.0).select(0.0, exp2(y * log2_of_nonzero(x))).value,
+        BinaryOp::Pow => x.equals(0.0).select(0.0, exp2(y * log2_of_finite(x))).value,
         BinaryOp::Atan2 => atan2(x, y).value,
         primitive => b.binary(primitive, left, right),
     }
@@ -65,41 +59,61 @@ fn polynomial<'b>(x: Float<'b>, coefficients: &[f32]) -> Float<'b> {
     coefficients[1..].iter().fold(highest, |sum, &coefficient| sum.mul_add(x, coefficient))
 }
 
-/// sin(x + `phase` half turns).
-fn sine(x: Float<'_>, phase: f32) -> Float<'_> {
-    // Pi in three parts keeps the remainder exact for the large arguments of hashes.
-    const PI_PARTS: [f32; 3] = [PI, -8.742_278e-8, -3.430_249e-15];
-    let half_turns = x.mul_add(FRAC_1_PI, phase).round();
-    let removed = half_turns - phase;
-    let r = PI_PARTS.iter().fold(x, |rest, &part| removed.mul_add(-part, rest));
-    let r2 = r * r;
-    let series = polynomial(r2, &[2.608_316e-6, -1.981_069_1e-4, 8.333_079e-3, -0.166_666_6]);
-    // Beyond 10^7 the remainder means little. Adding `r - r` brings back the NaN that the clamp drops.
-    let magnitude = (r * r2).mul_add(series, r).clamp(-1.0, 1.0) + (r - r);
-    (magnitude.to_bits() ^ (half_turns.to_int() << 31)).bits_to_float()
+/// A bound that NaN gets past. The builder would let a plain constant win over NaN.
+fn bound(x: Float<'_>, constant: f32) -> Float<'_> {
+    Float::new(x.builder, x.builder.emit(Op::Opaque(x.builder.float(constant)), Type::Float))
+}
+
+/// The angle less the nearest multiple of pi, and a sign bit that is set if that multiple is odd.
+fn within_quarter_turn(x: Float<'_>) -> (Float<'_>, Int<'_>) {
+    // Pi in two parts keeps the rest accurate for the large arguments of hashes.
+    const PI_LOW: f32 = -8.742_278e-8;
+    let rounded = x.mul_add(FRAC_1_PI, ROUNDER);
+    let half_turns = rounded - ROUNDER;
+    (half_turns.mul_add(-PI_LOW, half_turns.mul_add(-PI, x)), rounded.to_bits() << 31)
+}
+
+/// Beyond 10^7 the angle cannot be reduced, and the result is only bounded.
+fn sine(x: Float<'_>) -> Float<'_> {
+    let (rest, sign) = within_quarter_turn(x);
+    let (signed, square) = ((rest.to_bits() ^ sign).bits_to_float(), rest * rest);
+    let series = polynomial(square, &[2.588_174_5e-6, -1.980_106_6e-4, 8.332_938e-3, -0.166_666_54]);
+    (signed * square).mul_add(series, signed).max(bound(x, -1.0)).min(bound(x, 1.0))
+}
+
+fn cosine(x: Float<'_>) -> Float<'_> {
+    let (rest, sign) = within_quarter_turn(x);
+    let coefficients = [-2.611_144_8e-7, 2.476_529_5e-5, -1.388_850_9e-3, 4.166_665_3e-2, -0.5, 1.0];
+    (polynomial((rest * rest).min(bound(x, 9.0)), &coefficients).to_bits() ^ sign).bits_to_float()
+}
+
+fn acos_of_magnitude(x: Float<'_>) -> Float<'_> {
+    let coefficients =
+        [2.723_039e-3, -1.233_056e-2, 2.812_813_8e-2, -4.938_988e-2, 8.888_399e-2, -0.214_596_03, FRAC_PI_2];
+    (1.0 - x.abs()).sqrt() * polynomial(x.abs(), &coefficients)
 }
 
 fn exp2(x: Float<'_>) -> Float<'_> {
-    let bounded = x.clamp(-127.0, 128.0);
-    let whole = bounded.round();
-    let coefficients =
-        [1.535_336_2e-4, 1.339_887_4e-3, 9.618_437e-3, 5.550_332_5e-2, 0.240_226_48, LN_2, 1.0];
-    let scale = ((whole.to_int() + 127) << 23).bits_to_float();
-    x.differs(x).select(x, polynomial(bounded - whole, &coefficients) * scale)
+    const BIASED_ROUNDER: f32 = ROUNDER + 127.0;
+    let bounded = x.max(bound(x, -127.0)).min(bound(x, 128.0));
+    let rounded = bounded + BIASED_ROUNDER;
+    let coefficients = [1.326_940_5e-3, 9.671_294e-3, 5.550_711_2e-2, 0.240_222_47, 0.693_147, 1.0];
+    polynomial(bounded - (rounded - BIASED_ROUNDER), &coefficients)
+        * (rounded.to_bits() << 23).bits_to_float()
 }
 
 fn log2(x: Float<'_>) -> Float<'_> {
-    x.equals(0.0).select(f32::NEG_INFINITY, log2_of_nonzero(x))
+    x.equals(0.0).select(f32::NEG_INFINITY, x.equals(f32::INFINITY).select(x, log2_of_finite(x)))
 }
 
-fn log2_of_nonzero(x: Float<'_>) -> Float<'_> {
+/// Zero counts as 2^-127, and infinity as 2^128.
+fn log2_of_finite(x: Float<'_>) -> Float<'_> {
     // Split so that the mantissa lies between sqrt(1/2) and sqrt(2), where the atanh series is short.
-    let exponent = (x.to_bits() - std::f32::consts::FRAC_1_SQRT_2.to_bits() as i32) >> 23;
+    let exponent = (x.to_bits() - FRAC_1_SQRT_2.to_bits() as i32) >> 23;
     let mantissa = (x.to_bits() - (exponent << 23)).bits_to_float();
     let t = (mantissa - 1.0) / (mantissa + 1.0);
-    let series = polynomial(t * t, &[0.431_717_7, 0.576_715_2, 0.961_798_8, 2.0 * LOG2_E]);
-    let finite = x.less(f32::INFINITY).select(t.mul_add(series, exponent.to_float()), x);
-    x.less(0.0).select(f32::NAN, finite)
+    let series = polynomial(t * t, &[0.598_841_25, 0.961_476_45, 2.885_391_2]);
+    x.at_least(0.0).select(t.mul_add(series, exponent.to_float()), f32::NAN)
 }
 
 fn tanh(x: Float<'_>) -> Float<'_> {
@@ -109,21 +123,20 @@ fn tanh(x: Float<'_>) -> Float<'_> {
 }
 
 fn atan2<'b>(y: Float<'b>, x: Float<'b>) -> Float<'b> {
-    let is_steep = x.abs().less(y.abs());
-    let (small, large) = (is_steep.select(x.abs(), y.abs()), is_steep.select(y.abs(), x.abs()));
-    let t = small / large.equals(0.0).select(1.0, large);
+    // In this order, NaN in either reaches the quotient.
+    let (small, large) = (x.abs().min(y.abs()), y.abs().max(x.abs()));
+    let t = small / large.max(bound(x, f32::MIN_POSITIVE));
     let coefficients = [
-        2.823_639e-3,
-        -1.595_690_3e-2,
-        4.250_499e-2,
-        -7.489_009e-2,
-        0.106_347_93,
-        -0.142_027_36,
-        0.199_926_96,
-        -0.333_331_02,
+        -4.355_461e-3,
+        2.304_039_2e-2,
+        -5.777_405_6e-2,
+        9.794_277e-2,
+        -0.139_766_02,
+        0.199_627_09,
+        -0.333_316_6,
     ];
     let octant = (t * t * t).mul_add(polynomial(t * t, &coefficients), t);
-    let quadrant = is_steep.select(FRAC_PI_2 - octant, octant);
+    let quadrant = x.abs().less(y.abs()).select(FRAC_PI_2 - octant, octant);
     with_sign_of(x.less(0.0).select(PI - quadrant, quadrant), y)
 }
 
@@ -161,7 +174,8 @@ pub(crate) fn apply_binary(op: BinaryOp, a: u32, b: u32) -> u32 {
 }
 
 fn record(operands: Type, build: impl Fn(&Builder, Value, Value) -> Value) -> Program {
-    let builder = Builder::default();
+    // Only a builder that keeps marks keeps a `bound`.
+    let builder = Builder::new(Detail { marks: true, ..Detail::default() });
     let result = build(&builder, builder.input(0, operands), builder.input(1, operands));
     builder.finish(&[result])
 }

@@ -27,13 +27,21 @@ impl Graph {
         self.with_constant(id, BinaryOp::Xor).filter(|&(_, found)| found == bits).map(|(inner, _)| inner)
     }
 
+    /// Whether the top bit is known to be clear.
+    pub fn is_non_negative(&self, id: Id) -> bool {
+        let is_masked = |op| self.with_constant(id, op).is_some_and(|(_, bits)| bits < SIGN);
+        [BinaryOp::And, BinaryOp::UintMin, BinaryOp::ShiftRightUnsigned].into_iter().any(is_masked)
+    }
+
     pub fn unary(&mut self, op: UnaryOp, a: Id) -> Id {
         match op {
             UnaryOp::Neg => self.binary_with(BinaryOp::Xor, a, SIGN),
             UnaryOp::Abs => self.binary_with(BinaryOp::And, a, !SIGN),
             UnaryOp::Not => self.not(a),
             UnaryOp::FloatBits | UnaryOp::BitsToFloat => a,
-            UnaryOp::HalfToFloat => {
+            UnaryOp::HalfToFloat
+                if self.with_constant(a, BinaryOp::ShiftRightUnsigned).is_none_or(|(_, by)| by < 16) =>
+            {
                 let half = self.binary_with(BinaryOp::And, a, 0xffff);
                 self.computed(Op::Unary(op), &[half], false)
             }

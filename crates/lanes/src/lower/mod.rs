@@ -7,7 +7,9 @@ mod repeat;
 mod unroll;
 
 use rustc_hash::FxHashMap;
-use shadeloom_ir::{self as ir, BinaryOp, Definition, Memory, Program, Statement, Type, Value, maths};
+use shadeloom_ir::{
+    self as ir, BinaryOp, Definition, Memory, Program, Statement, Type, UnaryOp, Value, maths,
+};
 use shadeloom_source::{Diagnostic, Result};
 use smallvec::SmallVec;
 
@@ -150,6 +152,9 @@ impl Lowering<'_> {
             definition.op.operands().iter().map(|&operand| self.get(operand)).collect();
         match definition.op {
             ir::Op::Load(memory, _) => self.load(memory, operands[0]),
+            ir::Op::Unary(UnaryOp::UintToFloat, _) if self.graph.is_non_negative(operands[0]) => {
+                self.graph.unary(UnaryOp::IntToFloat, operands[0])
+            }
             ref op => match maths::formula(op) {
                 Some(formula) if definition.ty == Type::Bool => {
                     let word = self.inline(formula, &operands);
