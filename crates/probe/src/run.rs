@@ -153,21 +153,8 @@ impl Observer for Recorder<'_> {
                 _ => Number::new(definition.ty, quad[self.lane], trace.shape.unsigned),
             })
             .collect();
-        // A declaration with no initialiser assigns nothing.
-        if is_declaration(self.program, trace) {
-            return;
-        }
         let (function, name, type_name) =
             (trace.function.clone(), trace.name.clone(), trace.shape.type_name.clone());
         self.recorded.push(Assignment { location, function, name, type_name, value });
     }
-}
-
-/// Whether a trace only brings an unset variable into being.
-pub(crate) fn is_declaration(program: &Program, trace: &Trace) -> bool {
-    let line = |site| program.location(site).map(Location::line);
-    trace
-        .values
-        .iter()
-        .all(|&value| program[value].op == Op::Unset && line(program[value].site) == line(trace.site))
 }

@@ -8,6 +8,8 @@ use shadeloom_ir::{
     Value,
 };
 
+use shadeloom_source::Location;
+
 use super::Cause;
 use crate::Number;
 
@@ -65,8 +67,6 @@ pub(super) fn is_undefined<'b>(b: &'b Builder, op: &Op) -> Option<Bool<'b>> {
 pub(super) struct UnsetValues {
     /// For each such value, an [`Op::Unset`] that can flow into it.
     sources: FxHashMap<Value, Value>,
-    /// Of each [`Op::Unset`], from its declaration.
-    names: FxHashMap<Value, Arc<str>>,
     last_assigned: FxHashMap<Value, Site>,
 }
 
@@ -106,12 +106,12 @@ impl UnsetValues {
             sources.entry(value).or_insert(source);
             pending.extend(flows.remove(&value).unwrap_or_default().into_iter().map(|to| (to, source)));
         }
-        Self { sources, names: FxHashMap::default(), last_assigned: FxHashMap::default() }
+        Self { sources,  last_assigned: FxHashMap::default() }
     }
 
     pub fn traced(&mut self, trace: &Trace) {
         for value in trace.values.iter().filter(|value| self.sources.contains_key(value)) {
-            self.names.entry(*value).or_insert_with(|| trace.name.clone());
+            
             self.last_assigned.insert(*value, trace.site);
         }
     }
@@ -121,7 +121,9 @@ impl UnsetValues {
     pub fn read(&self, program: &Program, value: Value, site: Option<Site>) -> Option<Origin> {
         let source = *self.sources.get(&value)?;
         let site = site.or(self.last_assigned.get(&value).copied()).unwrap_or(program[source].site);
-        Some(Origin { value, site, cause: Cause::Unset, name: self.names.get(&source).cloned() })
+        let declared = program.location(program[source].site).map(Location::text);
+        let name = declared.filter(|text| text.chars().all(|letter| letter.is_alphanumeric() || letter == '_'));
+        Some(Origin { value, site, cause: Cause::Unset, name: name.map(Arc::from) })
     }
 }
 

@@ -9,7 +9,6 @@ use shadeloom_ir::{
 };
 
 use super::Variable;
-use crate::run::is_declaration;
 
 /// Also says whether the pipeline has the variable.
 pub(super) fn pipeline(source: &Pipeline, variable: &Variable) -> (Arc<Pipeline>, bool) {
@@ -84,7 +83,7 @@ impl Rule for Capture<'_> {
 /// The values that a trace gives to the variable, each with its place among the three shown.
 pub(super) fn components(program: &Program, trace: &Trace, variable: &Variable) -> Vec<(usize, Value)> {
     let line = program.location(trace.site).map(|place| place.line());
-    if variable.line.is_some_and(|wanted| Some(wanted) != line) || is_declaration(program, trace) {
+    if variable.line.is_some_and(|wanted| Some(wanted) != line) {
         return Vec::new();
     }
     let whole = |name| (name, (0..trace.values.len().max(3)).collect());

@@ -3,5 +3,6 @@
 mod derive;
 mod output;
 mod picture_tests;
+mod probe;
 mod shape;
 mod support;
