@@ -127,8 +127,9 @@ impl<'a> Invocation<'a> {
     }
 
     pub(crate) fn declare(&mut self, id: LocalId, values: Option<&[Value]>, span: Span) -> Result {
-        let Local { name, ty, .. } = self.local_definition(id);
-        self.at(span);
+        let Local { name, ty, span: name_span } = self.local_definition(id);
+        // The debugger learns an unset variable's name from its site.
+        self.at(if values.is_some() { span } else { *name_span });
         match (self.frame.locals[id.0 as usize], values) {
             (Some(variable), Some(values)) => self.write(&Place::whole(variable, ty), values),
             (Some(_), None) => {}

@@ -106,12 +106,11 @@ impl UnsetValues {
             sources.entry(value).or_insert(source);
             pending.extend(flows.remove(&value).unwrap_or_default().into_iter().map(|to| (to, source)));
         }
-        Self { sources,  last_assigned: FxHashMap::default() }
+        Self { sources, last_assigned: FxHashMap::default() }
     }
 
     pub fn traced(&mut self, trace: &Trace) {
         for value in trace.values.iter().filter(|value| self.sources.contains_key(value)) {
-            
             self.last_assigned.insert(*value, trace.site);
         }
     }
@@ -122,7 +121,8 @@ impl UnsetValues {
         let source = *self.sources.get(&value)?;
         let site = site.or(self.last_assigned.get(&value).copied()).unwrap_or(program[source].site);
         let declared = program.location(program[source].site).map(Location::text);
-        let name = declared.filter(|text| text.chars().all(|letter| letter.is_alphanumeric() || letter == '_'));
+        let name =
+            declared.filter(|text| text.chars().all(|letter| letter.is_alphanumeric() || letter == '_'));
         Some(Origin { value, site, cause: Cause::Unset, name: name.map(Arc::from) })
     }
 }
