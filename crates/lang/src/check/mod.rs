@@ -99,6 +99,8 @@ impl<D: Dialect> Checker<D> {
     /// `earlier` are the preprocessor's diagnostics.
     pub fn finish(mut self, mut earlier: Vec<Diagnostic>) -> Checked {
         self.check_call_graph();
+        self.module.built_in_names = self.dialect.built_in_names();
+        self.module.spelling = Some(D::spell);
         earlier.append(&mut self.diagnostics);
         Checked { module: Arc::new(self.module), diagnostics: earlier }
     }

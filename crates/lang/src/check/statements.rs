@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 use shadeloom_source::Diagnostic;
 
-use super::{Checker, Dialect, Parsed};
+use super::{Checker, Dialect, Parsed, Stop};
 use crate::lex::sym;
 use crate::tree::{Block, Case, Expr, Literal, Scalar, Span, Statement, StatementKind, Type};
 
@@ -193,7 +193,7 @@ impl<D: Dialect> Checker<D> {
         if !label.ty.is_unknown() {
             self.error("invalid-case", label.span, "a case's label must be a constant integer");
         }
-        Err(super::Stop)
+        Err(Stop)
     }
 
     /// Reads the colon after a label, which must not be among those `seen`.

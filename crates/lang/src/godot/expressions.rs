@@ -3,7 +3,7 @@
 use shadeloom_source::Diagnostic;
 
 use super::Godot;
-use crate::check::{Checker, Parsed};
+use crate::check::{Checker, Parsed, Stop};
 use crate::lex::{Symbol, Token, TokenKind, sym};
 use crate::tree::{Expr, ExprKind, Span, Type};
 
@@ -13,10 +13,15 @@ impl Checker<Godot> {
         if token.symbol == sym::LEFT_BRACE {
             return self.braced_elements(&Type::Unknown.array(0));
         }
+        if token.symbol == sym::SEMICOLON {
+            self.error("syntax", self.previous().span, "expected an expression after this");
+            return Err(Stop);
+        }
         if token.kind != TokenKind::Word {
             return self.common_primary();
         }
         match self.type_of_word(token) {
+            Some(Type::Void) => Err(self.expected("an expression")),
             Some(Type::Struct(_)) if next == sym::LEFT_PAREN => self.struct_value(),
             Some(Type::Struct(_)) if self.previous().symbol == sym::RETURN => Err(self.refuse_struct_array()),
             Some(_) if next == sym::LEFT_BRACKET => self.array_value(None),
@@ -47,7 +52,7 @@ impl Checker<Godot> {
         variable
     }
 
-    fn refuse_struct_array(&mut self) -> crate::check::Stop {
+    fn refuse_struct_array(&mut self) -> Stop {
         let fault = Diagnostic::error("invalid-array", "Godot cannot construct an array of structs here");
         self.refuse_next(fault.with_help("write the elements in braces"))
     }

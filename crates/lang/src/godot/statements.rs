@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 use shadeloom_source::Diagnostic;
 
 use super::Godot;
-use crate::check::{Binding, Checker, Jumps, Parsed};
+use crate::check::{Binding, Checker, Jumps, Parsed, Stop};
 use crate::lex::{Token, TokenKind, sym};
 use crate::tree::{Block, Case, Expr, ExprKind, Literal, Statement, StatementKind, Type};
 
@@ -155,7 +155,7 @@ impl Checker<Godot> {
             (_, Some(&[value])) if label.ty == *ty => return Ok(value),
             _ => self.refuse_label(&label, ty),
         }
-        Err(crate::check::Stop)
+        Err(Stop)
     }
 
     fn refuse_label(&mut self, label: &Expr, ty: &Type) {

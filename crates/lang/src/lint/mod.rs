@@ -25,8 +25,7 @@ pub fn diagnostics(checked: &Checked) -> Vec<Diagnostic> {
 fn warnings(module: &Module) -> Vec<Diagnostic> {
     let mut found: Vec<(Span, Diagnostic)> = Vec::new();
     let constants = numeric::Constants::of(module);
-    let is_users =
-        |span: Span| !module.sources[span.source as usize].path().to_string_lossy().starts_with('<');
+    let is_users = |span: Span| !module.sources[span.source as usize].is_built_in();
     for function in module.functions.iter().filter(|function| is_users(function.span)) {
         unset::find(module, function, &mut found);
         for statement in &function.body {

@@ -55,6 +55,10 @@ pub struct Module {
     pub screen_linear: Vec<GlobalId>,
     /// Where each macro was defined, for editors.
     pub macros: Vec<(Name, Span)>,
+    /// The language's own functions and variables, for editors.
+    pub built_in_names: Vec<&'static str>,
+    /// How the language writes a type, if the checker ran.
+    pub(crate) spelling: Option<fn(&Type) -> String>,
 }
 
 #[derive(Clone, Debug)]
@@ -169,6 +173,11 @@ impl Span {
 impl Module {
     pub fn location(&self, span: Span) -> Location {
         self.sources[span.source as usize].location(span.start as usize..span.end as usize)
+    }
+
+    /// A type as the shader's language writes it.
+    pub fn spell(&self, ty: &Type) -> String {
+        self.spelling.unwrap_or(Type::to_string)(ty)
     }
 
     /// The first function of this name.

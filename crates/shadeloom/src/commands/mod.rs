@@ -7,6 +7,7 @@ mod check;
 pub(crate) mod console;
 mod derive;
 mod glslviewer;
+mod lsp;
 mod manual;
 mod probe;
 pub(crate) mod render;
@@ -57,6 +58,7 @@ enum Command {
     Probe(probe::Probe),
     #[command(name = "glslviewer")]
     GlslViewer(glslviewer::GlslViewer),
+    Lsp(lsp::Lsp),
     Completions(manual::Completions),
     Man(manual::Man),
 }
@@ -75,6 +77,7 @@ impl Command {
             Self::Test(command) => command.run(),
             Self::Probe(command) => command.run(),
             Self::GlslViewer(command) => command.run(),
+            Self::Lsp(command) => command.run(),
             Self::Completions(command) => command.run(),
             Self::Man(command) => command.run(),
         }
