@@ -9,7 +9,7 @@ mod model;
 mod primitive;
 mod surface;
 
-pub use bitmap::{Bitmap, Texels, check_texture_size, layered_texture};
+pub use bitmap::{Bitmap, Texels, check_texture_size, cube_direction, layered_texture};
 pub use model::{
     Alpha, Lamp, LampKind, Lens, Model, ModelImage, ModelMaterial, ModelNode, NodeContent, Part, read_mesh,
 };

@@ -195,6 +195,11 @@ impl<'b, const N: usize> Vector<'b, N> {
         (1..N).fold(self[0] * other[0], |sum, place| self[place].mul_add(other[place], sum))
     }
 
+    /// A matrix, given row by row, times this column.
+    pub fn times_rows(self, matrix: &[Value]) -> Self {
+        Self(array::from_fn(|row| Self::new(self[0].builder, &matrix[N * row..]).dot(self)))
+    }
+
     pub fn normalize(self) -> Self {
         self * self.dot(self).inverse_sqrt()
     }

@@ -4,6 +4,8 @@ pub mod check;
 pub mod cpp;
 pub mod glsl;
 pub mod godot;
+pub mod godot2;
+pub mod hlsl;
 pub mod lex;
 pub mod lint;
 pub mod tree;

@@ -26,7 +26,7 @@ use shadeloom_source::{Diagnostic, Limit};
 pub use invocation::{Bind, Invocation, Stage};
 pub use parameter::{default_words, parameter, settings_to_words};
 pub use survey::Usage;
-pub use types::{dimension, ir_types, scalars};
+pub use types::{convert, dimension, ir_types, scalars};
 
 pub const INLINED_SIZE: Limit = Limit::new("expressions in a shader once its calls are inlined", 1 << 23);
 pub const OPERATIONS: Limit = Limit::new("operations in a compiled shader", 1 << 19);

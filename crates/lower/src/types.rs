@@ -58,7 +58,8 @@ pub(crate) fn unset(b: &Builder, ty: &Type) -> Values {
     scalars(ty).into_iter().map(|scalar| b.unset(ir_type(scalar))).collect()
 }
 
-pub(crate) fn convert(b: &Builder, value: Value, from: Scalar, to: Scalar) -> Value {
+/// As a constructor converts one scalar.
+pub fn convert(b: &Builder, value: Value, from: Scalar, to: Scalar) -> Value {
     use Scalar::*;
     match (from, to) {
         (Bool, Bool) | (Float, Float) | (Int | Uint, Int | Uint) => value,

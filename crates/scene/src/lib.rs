@@ -5,6 +5,7 @@
 
 mod options;
 mod parameter;
+pub mod preview;
 mod uniforms;
 mod view;
 

@@ -172,3 +172,14 @@ impl fmt::Display for Setting {
         }
     }
 }
+
+impl Setting {
+    /// Its numbers, a colour's left unconverted. A texture has none.
+    pub fn numbers(&self) -> Vec<f64> {
+        match self {
+            Self::Numbers(numbers) => numbers.clone(),
+            Self::Color(color) => color.map(f64::from).into(),
+            Self::Image(_) | Self::OwnTexture => Vec::new(),
+        }
+    }
+}

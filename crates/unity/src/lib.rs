@@ -1,18 +1,89 @@
 //! Draws Unity shaders of the built-in pipeline.
+//!
+//! The scene is that of a new project: one object under the default sun and sky, rendered forward in
+//! gamma colour space. Programs see Unity's OpenGL conventions. `include/` holds our own versions of
+//! Unity's include files.
+
+mod compile;
+mod effects;
+mod eye;
+mod library;
+mod material;
+mod mesh;
+mod plan;
+mod pragmas;
+mod program;
+mod scene;
+mod shaderlab;
+mod sky;
+mod state;
+mod textures;
+mod world;
 
 use std::path::Path;
 use std::sync::Arc;
 
 use shadeloom_lang::Checked;
 use shadeloom_scene::{Options, Scene};
-use shadeloom_source::{Diagnostic, Result, Source};
+use shadeloom_source::{Diagnostic, Result, SHADER_BYTES, Severity, Source};
 
-pub fn load(path: &Path, _options: &Options) -> Result<Box<dyn Scene>> {
-    Err(Diagnostic::error("unsupported", "this kind of file cannot be drawn yet").in_file(path).into())
+use compile::{Compiler, Purpose};
+use material::Material;
+use program::Program;
+use shaderlab::{Pass, Shader, SubShader};
+use world::World;
+
+pub fn load(path: &Path, options: &Options) -> Result<Box<dyn Scene>> {
+    let shader = shaderlab::parse(&Source::read(path, SHADER_BYTES)?)?;
+    Ok(Box::new(scene::UnityScene::new(path, shader, options)?))
 }
 
-pub fn check(source: &Arc<Source>, _options: &Options) -> Vec<Checked> {
-    let refusal =
-        Diagnostic::error("unsupported", "this kind of file cannot be checked yet").in_file(source.path());
-    vec![Checked { diagnostics: vec![refusal], ..Checked::default() }]
+/// Checks every program, with the keywords that a new material has. What Unity accepts and this crate
+/// cannot draw is a warning.
+pub fn check(source: &Arc<Source>, options: &Options) -> Vec<Checked> {
+    let shader = match shaderlab::parse(source) {
+        Ok(shader) => shader,
+        Err(fault) => return vec![only(fault)],
+    };
+    let material = Material::new(&shader.properties);
+    let mut results = Vec::new();
+    for subshader in &shader.subshaders {
+        results.extend(subshader.passes.iter().filter_map(|pass| {
+            check_pass(&shader, subshader, pass, &material, options).unwrap_or_else(|fault| Some(only(fault)))
+        }));
+    }
+    // Passes share code, and so its faults.
+    let mut seen = Vec::new();
+    for checked in &mut results {
+        checked.diagnostics.retain(|found| !seen.contains(found));
+        seen.extend_from_slice(&checked.diagnostics);
+    }
+    results
+}
+
+fn check_pass(
+    shader: &Shader,
+    subshader: &SubShader,
+    pass: &Pass,
+    material: &Material,
+    options: &Options,
+) -> Result<Option<Checked>, Diagnostic> {
+    plan::require_built_in_pipeline(subshader)?;
+    let Some(program) = Program::of(shader, pass)? else { return Ok(None) };
+    let mut checked = program.check(&program.macros(material, options, true), options);
+    if let Some(refusal) = checked.diagnostics.iter().find(|found| shaderlab::is_unsupported(found)) {
+        return Err(refusal.clone());
+    }
+    if !checked.diagnostics.iter().any(Diagnostic::is_error) {
+        let world = World::default();
+        let compiler = Compiler { material, world: &world, options };
+        let compiled = compiler.program(&program, &checked.module, Purpose::Depth);
+        checked.diagnostics.extend(compiled.err());
+    }
+    Ok(Some(checked))
+}
+
+fn only(fault: Diagnostic) -> Checked {
+    let severity = if shaderlab::is_unsupported(&fault) { Severity::Warning } else { fault.severity() };
+    Checked { diagnostics: vec![fault.with_severity(severity)], ..Checked::default() }
 }

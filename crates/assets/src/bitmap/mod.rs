@@ -1,6 +1,7 @@
 //! Pictures in memory, on their way to being textures.
 
 mod decode;
+mod layers;
 mod mipmaps;
 mod test_picture;
 
@@ -10,6 +11,7 @@ use image::{ImageBuffer, Pixel, Rgba};
 use shadeloom_frame::{Dimension, TEXTURE_SIDE, TEXTURE_TEXELS, Texture};
 use shadeloom_source::Diagnostic;
 
+pub use layers::cube_direction;
 pub use mipmaps::layered_texture;
 
 /// Top row first, with straight alpha.

@@ -67,14 +67,17 @@ impl<D: Dialect> Checker<D> {
         if !self.eat(sym::LEFT_BRACKET) {
             return Ok(element);
         }
-        if element.is_array() {
-            self.error("invalid-array", self.previous().span, "an array of arrays is not supported");
-        }
+        let bracket = self.previous().span;
         let length = if self.at(sym::RIGHT_BRACKET) { Some(0) } else { self.array_length()? };
         self.expect(sym::RIGHT_BRACKET)?;
-        let ty = length.filter(|_| !element.is_array()).map_or(Type::Unknown, |length| element.array(length));
+        let mut element = self.nested(|checker| checker.array_suffix(element))?;
+        if element.is_array() && !D::HAS_NESTED_ARRAYS {
+            return Ok(self.error("invalid-array", bracket, "an array of arrays is not supported").ty);
+        }
+        element = self.require_size(element, bracket);
+        let ty = length.map_or(Type::Unknown, |length| element.array(length));
         self.within(TYPE_SCALARS, ty.scalar_count())?;
-        if self.at(sym::LEFT_BRACKET) { self.nested(|checker| checker.array_suffix(ty)) } else { Ok(ty) }
+        Ok(ty)
     }
 
     fn array_length(&mut self) -> Parsed<Option<u32>> {

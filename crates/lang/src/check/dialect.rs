@@ -11,6 +11,7 @@ pub trait Dialect: Sized {
     /// An error is on the line of the last token read, not on the line of its cause.
     const REPORTS_WHERE_NOTICED: bool = false;
     const HAS_COMMA_OPERATOR: bool = true;
+    const HAS_NESTED_ARRAYS: bool = false;
     /// What `%` means.
     const PERCENT: BinaryOp = BinaryOp::Remainder;
 

@@ -151,6 +151,11 @@ impl<D: Dialect> Checker<D> {
         Ok(id)
     }
 
+    /// Keeps later calls and declarations from finding a function.
+    pub fn hide_function(&mut self, name: Symbol, id: FunctionId) {
+        self.functions.overloads.entry(name).or_default().retain(|&other| other != id);
+    }
+
     fn bodiless(&self, header: &Header) -> Function {
         let split = |declared: &ParameterDeclaration| {
             let name = self.symbols.name(declared.name.symbol);
