@@ -3,8 +3,10 @@
 use shadeloom_frame::{Draw, Format, FragmentInput, Renderer, Target};
 use shadeloom_gpu::GpuRenderer;
 use shadeloom_ir::{
-    Axis, BinaryOp, Bindings, Builder, Float, Int, Memory, Program, Type, UnaryOp, Value, evaluate,
+    Axis, BinaryOp, Bindings, Builder, Float, Int, Memory, Op, Program, Rewriter, Type, UnaryOp, Value,
+    evaluate,
 };
+use shadeloom_random::Recipe;
 use shadeloom_source::{Location, Source};
 
 use crate::support::{Pixels, Route, full_frame, pixel_centre, receive, run, with_gpu};
@@ -53,17 +55,15 @@ fn operands(b: &Builder, ty: Type, count: usize) -> [Value; 2] {
     pixel_centre(b).map(|at| b.load(memory, at.to_int().value, ty))
 }
 
-/// An int is shown as its two halves, which floats hold exactly.
+/// A float holds half an int exactly.
+fn halves(b: &Builder, int: Value) -> [Value; 2] {
+    let int = Int::new(b, int);
+    [int.shift_right_unsigned(16), int & 0xffff].map(|half| half.to_float().value)
+}
+
 fn showing(b: Builder, result: Value) -> Program {
-    let result = b.word(result);
-    let halves = match b.type_of(result) {
-        Type::Float => [result; 2],
-        _ => {
-            let int = Int::new(&b, result);
-            [int.shift_right_unsigned(16), int & 0xffff].map(|half| half.to_float().value)
-        }
-    };
-    b.finish(&[halves, halves].concat())
+    let shown = if b.type_of(result) == Type::Float { [result; 2] } else { halves(&b, b.word(result)) };
+    b.finish(&[shown, shown].concat())
 }
 
 fn assert_unary(gpu: &mut GpuRenderer, op: UnaryOp, words: &[u32], reach: f32) {
@@ -129,6 +129,34 @@ fn transcendentals_are_near_the_cpus() {
         [BinaryOp::Div, BinaryOp::Pow, BinaryOp::Atan2]
             .into_iter()
             .for_each(|op| assert_binary(gpu, op, &floats, 1e-3));
+    });
+}
+
+/// A random program with its inputs made from the pixel's place, and its two hashes shown as floats.
+fn random_program(seed: u64) -> Program {
+    // A GPU leaves derivatives in divergent branches undefined.
+    let recipe =
+        Recipe { exact_only: true, buffers: false, derivatives: false, outputs: 2, ..Recipe::default() };
+    let (source, b) = (shadeloom_random::program(seed, recipe), Builder::default());
+    let mut rewriter = Rewriter::new(&source, &b);
+    let [x, y] = pixel_centre(&b);
+    let inputs = [x - 9.0, y - 4.0, x * y - 50.0, x - y];
+    for (value, definition) in source.definitions() {
+        if let Op::Input(slot) = definition.op {
+            rewriter.replace(value, inputs[slot as usize].value);
+        }
+    }
+    let outputs: Vec<_> = rewriter.copy().into_iter().flat_map(|hash| halves(&b, hash)).collect();
+    b.finish(&outputs)
+}
+
+#[test]
+fn random_programs_give_the_evaluators_results() {
+    let uniforms = [3.0, -2.0, 0.0, 17.0, 1.0, -60.0].map(f32::to_bits);
+    with_gpu(|gpu| {
+        (0..16).for_each(|seed| {
+            assert_evaluates(gpu, &format!("seed {seed}"), random_program(seed), &uniforms, 0.0)
+        });
     });
 }
 
