@@ -1,6 +1,7 @@
 //! Opens a device and turns its failures into diagnostics.
 
 use std::fmt::Display;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 use std::sync::{Arc, Mutex, PoisonError};
 
@@ -66,6 +67,15 @@ impl Gpu {
             Some(text) => Err(failure(text)),
             None => Ok(()),
         }
+    }
+
+    pub fn wait_for(&self, submission: wgpu::SubmissionIndex) -> Result<(), Diagnostic> {
+        let wait =
+            || self.device.poll(wgpu::PollType::Wait { submission_index: Some(submission), timeout: None });
+        // wgpu has no error for a device that is lost meanwhile, as when the system resets a busy card.
+        let waited = catch_unwind(AssertUnwindSafe(wait));
+        self.check()?;
+        waited.map_err(|_| failure("the device was lost"))?.map(drop).map_err(failure)
     }
 
     pub fn buffer(&self, size: u64, usage: wgpu::BufferUsages) -> wgpu::Buffer {

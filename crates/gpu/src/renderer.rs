@@ -93,10 +93,7 @@ impl GpuRenderer {
         take: &mut dyn FnMut(Picture<'_>) -> Result<()>,
     ) -> Result<()> {
         let Submission { index, mailbox, picture, suspects } = submission;
-        let waited =
-            self.gpu.device.poll(wgpu::PollType::Wait { submission_index: Some(index), timeout: None });
-        self.gpu.check()?;
-        waited.map_err(failure)?;
+        self.gpu.wait_for(index)?;
         let report = mailbox.open_report(&self.gpu)?;
         if let Some([drawing, copying]) = report.seconds {
             let sums = self.seconds.get_or_insert_default();
