@@ -16,7 +16,7 @@ pub fn with_gpu(test: impl FnOnce(&mut GpuRenderer)) {
         Err(cause) if std::env::var_os("SHADELOOM_REQUIRE_GPU").is_some() => panic!("{cause}"),
         // Not `eprintln!`, which the test runner would hide.
         Err(_) => {
-            writeln!(std::io::stderr(), "note: there is no GPU adapter here, so a test is left out").unwrap()
+            _ = writeln!(std::io::stderr(), "note: there is no GPU adapter here, so a test is left out")
         }
     }
 }
