@@ -354,7 +354,10 @@ impl<'a> Parser<'a> {
 
     fn eat(&mut self, byte: u8) -> bool {
         let is_next = self.peek() == Some(byte);
-        self.at += usize::from(is_next);
+        // Not `+= usize::from(is_next)`, which optimised builds of Rust 1.95 drop.
+        if is_next {
+            self.at += 1;
+        }
         is_next
     }
 

@@ -93,7 +93,10 @@ impl<D: Dialect> Checker<D> {
 
     pub fn eat(&mut self, symbol: Symbol) -> bool {
         let found = self.at(symbol);
-        self.cursor.at += usize::from(found);
+        // Not `+= usize::from(found)`, which optimised builds of Rust 1.95 drop.
+        if found {
+            self.cursor.at += 1;
+        }
         found
     }
 
