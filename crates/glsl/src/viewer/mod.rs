@@ -25,26 +25,39 @@ const BACKGROUND: &str = "BACKGROUND";
 const SCENE: &str = "u_scene";
 const SCENE_BUFFERS: [&str; 2] = ["u_sceneNormal", "u_scenePosition"];
 
-/// A file that uses nothing of glslViewer's own is taken for the Book's, which is GLSL ES.
-fn compiler(source: &Source, options: &Options) -> Compiler {
-    let is_viewers = options.mesh.is_some()
-        || options.vertex_shader.is_some()
-        || options.defines.iter().any(|(name, _)| name == "GLSLVIEWER")
-        || ["#include", "#pragma include", "GLSLVIEWER", "PLATFORM_", "DOUBLE_BUFFER_", POSTPROCESSING]
-            .iter()
-            .any(|sign| source.text().contains(sign));
-    let mut compiler =
-        Compiler::new(Version { number: if is_viewers { 110 } else { 100 }, is_es: !is_viewers }, options);
-    if is_viewers {
+#[derive(Clone, Copy, PartialEq)]
+enum Host {
+    /// A browser, so GLSL ES 1.00.
+    Book,
+    /// Desktop GLSL 110.
+    GlslViewer,
+}
+
+impl Host {
+    /// A file that uses nothing of glslViewer's own is taken for the Book's.
+    fn of(source: &Source, options: &Options) -> Self {
+        const SIGNS: [&str; 6] =
+            ["#include", "#pragma include", "GLSLVIEWER", "PLATFORM_", "DOUBLE_BUFFER_", POSTPROCESSING];
+        let is_viewers = options.mesh.is_some()
+            || options.vertex_shader.is_some()
+            || options.defines.iter().any(|(name, _)| name == "GLSLVIEWER")
+            || SIGNS.iter().any(|sign| source.text().contains(sign));
+        if is_viewers { Self::GlslViewer } else { Self::Book }
+    }
+
+    fn compiler(self, options: &Options) -> Compiler {
+        if self == Self::Book {
+            return Compiler::new(Version { number: 100, is_es: true }, options);
+        }
         let platform = match std::env::consts::OS {
             "windows" => "PLATFORM_WIN",
             "macos" => "PLATFORM_OSX",
             _ => "PLATFORM_LINUX",
         };
+        let mut compiler = Compiler::new(Version { number: 110, is_es: false }, options);
         compiler.defines.retain(|(name, _)| name != "GLSLVIEWER");
-        compiler = compiler.defining("GLSLVIEWER", RELEASE).defining(platform, "");
+        compiler.defining("GLSLVIEWER", RELEASE).defining(platform, "")
     }
-    compiler
 }
 
 fn stage_of(source: &Source) -> Stage {
@@ -78,7 +91,7 @@ fn buffers(unit: &Unit) -> Result<Vec<(Name, String)>, Diagnostic> {
 
 /// Without a mesh to go by, a file that asks after one is checked as if it had every attribute.
 pub fn check(source: &Arc<Source>, options: &Options) -> Result<Vec<Checked>, Diagnostic> {
-    let flat = compiler(source, options);
+    let flat = Host::of(source, options).compiler(options);
     let sphere = Options {
         mesh: options.mesh.clone().or(Some("sphere".into())),
         subdivide: Some(4),
@@ -109,7 +122,18 @@ pub fn check(source: &Arc<Source>, options: &Options) -> Result<Vec<Checked>, Di
     Ok(all)
 }
 
+/// A file whose code for browsers is broken may only ever have been run on a desktop, and is drawn as there.
 pub fn plan(source: &Arc<Source>, options: &Options) -> Result<Plan> {
+    let host = Host::of(source, options);
+    plan_for(host, source, options).or_else(|fault| match host {
+        Host::Book if source.text().contains("GL_") => {
+            plan_for(Host::GlslViewer, source, options).or(Err(fault))
+        }
+        _ => Err(fault),
+    })
+}
+
+fn plan_for(host: Host, source: &Arc<Source>, options: &Options) -> Result<Plan> {
     let built_in = |name: &str, text: &str| Source::new(format!("<glslViewer>/{name}"), text);
     let default_fragment = built_in("default.frag", include_str!("default.frag"));
     let (vertex, fragment) = match (stage_of(source), &options.vertex_shader) {
@@ -121,8 +145,8 @@ pub fn plan(source: &Arc<Source>, options: &Options) -> Result<Plan> {
         ),
     };
     let model = vertex.as_ref().map(|_| Model::new(options)).transpose()?;
-    let flat = compiler(source, options).defining("MODEL_VERTEX_TEXCOORD", "v_texcoord");
-    let solid = model.as_ref().map_or(flat.clone(), |model| compiler(source, options).for_model(model));
+    let flat = host.compiler(options).defining("MODEL_VERTEX_TEXCOORD", "v_texcoord");
+    let solid = model.as_ref().map_or(flat.clone(), |model| host.compiler(options).for_model(model));
     let mut planner = Planner {
         flat,
         solid,
