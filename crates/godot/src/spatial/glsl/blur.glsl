@@ -1,0 +1,84 @@
+// Passes that shrink and blur the picture: the screen texture's mipmaps, and glow.
+
+uniform sampler2D source;
+uniform int source_level;
+uniform vec2 size;
+
+uniform bool is_first_level;
+uniform float glow_strength;
+uniform float glow_bloom;
+uniform float glow_threshold;
+uniform float glow_knee;
+uniform float glow_cap;
+uniform float exposure;
+uniform float glow_weights[7];
+uniform sampler2D glow0, glow1, glow2, glow3, glow4, glow5, glow6;
+
+vec4 screen_mipmap() {
+    ivec2 corner = 2 * ivec2(FRAGCOORD.xy);
+    vec4 sum = texelFetch(source, corner, source_level) + texelFetch(source, corner + ivec2(0, 1), source_level)
+        + texelFetch(source, corner + ivec2(1, 0), source_level) + texelFetch(source, corner + 1, source_level);
+    return mix(vec4(100.0, 100.0, 100.0, 1.0), 0.25 * sum, lessThan(abs(sum), vec4(1.0e30)));
+}
+
+// The first level is blurred with its brightness compressed, so that single bright pixels count for less.
+float compression(vec3 color) {
+    return dot(color, vec3(0.299, 0.587, 0.114) / max(glow_cap, 6.0));
+}
+
+vec4 glow_shrink() {
+    vec3 color = textureLod(source, FRAGCOORD.xy / size, 0.0).rgb;
+    return vec4(is_first_level ? color / (1.0 + compression(color)) : color, 0.0);
+}
+
+vec3 tap_pair(ivec2 offset) {
+    ivec2 pixel = ivec2(FRAGCOORD.xy);
+    return texelFetch(source, max(pixel - offset, 0), 0).rgb
+        + texelFetch(source, min(pixel + offset, ivec2(size) - 1), 0).rgb;
+}
+
+vec3 gaussian(ivec2 axis) {
+    return 0.2024 * texelFetch(source, ivec2(FRAGCOORD.xy), 0).rgb + 0.179 * tap_pair(axis)
+        + 0.124 * tap_pair(2 * axis) + 0.0672 * tap_pair(3 * axis) + 0.0285 * tap_pair(4 * axis);
+}
+
+vec4 glow_across() {
+    return vec4(gaussian(ivec2(1, 0)), 0.0);
+}
+
+vec4 glow_down() {
+    vec3 color = gaussian(ivec2(0, 1));
+    if (!is_first_level) {
+        return vec4(color * glow_strength, 0.0);
+    }
+    color *= glow_strength * exposure / (1.0 - compression(color));
+    float share = max(smoothstep(glow_threshold, glow_threshold + glow_knee, largest(color)), glow_bloom);
+    return vec4(min(color * share, glow_cap), 0.0);
+}
+
+// A cubic B-spline from four bilinear reads, times `weight`.
+vec3 smooth_level(sampler2D level, float weight) {
+    if (weight == 0.0) {
+        return vec3(0.0);
+    }
+    vec2 texels = vec2(textureSize(level, 0));
+    vec2 place = FRAGCOORD.xy / size * texels - 0.5;
+    vec2 t = fract(place);
+    vec2 s = 1.0 - t;
+    vec2 second = 4.0 + t * t * (3.0 * t - 6.0);
+    vec2 low_weight = s * s * s + second;
+    vec2 low = (floor(place) - 0.5 + second / low_weight) / texels;
+    vec2 high = (floor(place) + 1.5 + t * t * t / (6.0 - low_weight)) / texels;
+    vec2 share = 1.0 - low_weight * (1.0 / 6.0);
+    vec3 top = mix(textureLod(level, low, 0.0).rgb, textureLod(level, vec2(high.x, low.y), 0.0).rgb, share.x);
+    vec3 bottom = mix(textureLod(level, vec2(low.x, high.y), 0.0).rgb, textureLod(level, high, 0.0).rgb, share.x);
+    return mix(top, bottom, share.y) * weight;
+}
+
+vec4 glow_sum() {
+    vec3 sum = smooth_level(glow0, glow_weights[0]) + smooth_level(glow1, glow_weights[1])
+        + smooth_level(glow2, glow_weights[2]) + smooth_level(glow3, glow_weights[3])
+        + smooth_level(glow4, glow_weights[4]) + smooth_level(glow5, glow_weights[5])
+        + smooth_level(glow6, glow_weights[6]);
+    return vec4(sum, 0.0);
+}
