@@ -20,11 +20,12 @@ fn wrapped_line(line: &[u8], stride: usize, length: usize, is_depth: bool) -> Ve
         return kept;
     }
     kept.rotate_left(half * stride);
-    for step in 0..surplus.min(length - half) {
+    for step in 0..surplus {
         let t = ((step as f32 / surplus as f32 - 0.1) / 0.8).clamp(0.0, 1.0);
         let cover = (255.0 * (1.0 - t * t * (3.0 - 2.0 * t))) as u16;
         let over = if is_depth { length + step } else { 2 * half + step };
-        for (under, &over) in kept[(half + step) * stride..][..stride].iter_mut().zip(&line[over * stride..])
+        for (under, &over) in
+            kept[(half + step) % length * stride..][..stride].iter_mut().zip(&line[over * stride..])
         {
             *under = (((cover + 1) * u16::from(over) + (256 - cover) * u16::from(*under)) >> 8) as u8;
         }

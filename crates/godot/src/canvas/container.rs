@@ -159,7 +159,7 @@ impl Container {
                 })
             }
             Self::Line { axis, gap, alignment } => {
-                let spans = spans(line_tracks(children, axis), size[axis].trunc(), gap, alignment);
+                let spans = line_spans(line_tracks(children, axis), size[axis].trunc(), gap, alignment);
                 let area = |(start, length)| {
                     Area::new(with_part(Vec2::ZERO, axis, start), with_part(size.trunc(), axis, length))
                 };
@@ -167,7 +167,7 @@ impl Container {
             }
             Self::Grid { columns, gaps } => {
                 let [across, down] = [0, 1].map(|axis| {
-                    spans(grid_tracks(children, columns, axis), size[axis].trunc(), gaps[axis], 0.0)
+                    grid_spans(grid_tracks(children, columns, axis), size[axis].trunc(), gaps[axis])
                 });
                 let cells = (0..children.len()).map(|place| (across[place % columns], down[place / columns]));
                 cells.map(|((x, width), (y, height))| Area::new(vec2(x, y), vec2(width, height))).collect()
@@ -203,11 +203,8 @@ fn line_tracks(children: &[Child], axis: usize) -> Vec<Track> {
 }
 
 fn grid_tracks(children: &[Child], columns: usize, axis: usize) -> Vec<Track> {
-    let mut tracks =
-        vec![
-            Track::default();
-            if axis == 0 { columns.min(children.len()) } else { children.len().div_ceil(columns) }
-        ];
+    let count = if axis == 0 { columns.min(children.len()) } else { children.len().div_ceil(columns) };
+    let mut tracks = vec![Track::default(); count];
     for (place, child) in children.iter().enumerate() {
         let (track, own) =
             (&mut tracks[if axis == 0 { place % columns } else { place / columns }], child.track(axis, 1.0));
@@ -216,27 +213,48 @@ fn grid_tracks(children: &[Child], columns: usize, axis: usize) -> Vec<Track> {
     tracks
 }
 
-/// The start and length of each track. Those that expand share what the others leave, by their weights.
-fn spans(mut tracks: Vec<Track>, whole: f32, gap: f32, alignment: f32) -> Vec<(f32, f32)> {
-    let room = whole - gap * (tracks.len() as f32 - 1.0);
-    let per_weight = loop {
-        let taken: f32 = tracks.iter().filter(|track| track.weight <= 0.0).map(|track| track.length).sum();
-        let per_weight = (room - taken) / tracks.iter().map(|track| track.weight.max(0.0)).sum::<f32>();
-        let starved =
-            tracks.iter_mut().filter(|track| track.weight > 0.0 && track.weight * per_weight < track.length);
+/// Tracks that expand share the `room` that the others leave, by their weights. The result is not rounded.
+fn lengths(tracks: &mut [Track], room: f32) -> Vec<f32> {
+    loop {
+        let spare =
+            room - tracks.iter().filter(|track| track.weight <= 0.0).map(|track| track.length).sum::<f32>();
+        let weights: f32 = tracks.iter().map(|track| track.weight.max(0.0)).sum();
+        let length =
+            |track: &Track| if track.weight > 0.0 { spare * track.weight / weights } else { track.length };
+        let starved = tracks.iter_mut().filter(|track| length(track) < track.length);
         if starved.map(|track| track.weight = 0.0).count() == 0 {
-            break per_weight;
+            return tracks.iter().map(length).collect();
         }
-    };
-    let lengths =
-        tracks.iter().map(|track| if track.weight > 0.0 { track.weight * per_weight } else { track.length });
-    let mut edge = ((room - lengths.clone().sum::<f32>()).max(0.0) * alignment).floor();
-    // Sums that should be whole fall a little short.
-    let whole_pixels = |place: f32| (place + 1e-3).floor();
-    let span = |length: f32| {
-        let (start, end) = (whole_pixels(edge), whole_pixels(edge + length));
-        edge += length + gap;
-        (start, end - start)
-    };
-    lengths.map(span).collect()
+    }
+}
+
+/// The start and length of each track in a line. Fractions of a pixel are carried along it.
+fn line_spans(mut tracks: Vec<Track>, whole: f32, gap: f32, alignment: f32) -> Vec<(f32, f32)> {
+    let room = whole - gap * (tracks.len() as f32 - 1.0);
+    let (mut lengths, mut carried) = (lengths(&mut tracks, room), 0.0f32);
+    for length in &mut lengths {
+        carried += length.fract();
+        (*length, carried) = (length.trunc() + carried.trunc(), carried.fract());
+    }
+    let spare = (room - lengths.iter().sum::<f32>()).max(0.0);
+    if let Some((length, _)) = lengths.last_mut().zip(tracks.last()).filter(|(_, track)| track.weight > 0.0) {
+        *length += spare;
+    }
+    let is_filled = tracks.iter().any(|track| track.weight > 0.0);
+    spans(lengths, if is_filled { 0.0 } else { (spare * alignment).floor() }, gap)
+}
+
+/// As for a line, but odd pixels go to the first tracks that expand.
+fn grid_spans(mut tracks: Vec<Track>, whole: f32, gap: f32) -> Vec<(f32, f32)> {
+    let room = whole - gap * (tracks.len() as f32 - 1.0);
+    let mut lengths: Vec<_> = lengths(&mut tracks, room).into_iter().map(f32::trunc).collect();
+    let odd_pixels = (room - lengths.iter().sum::<f32>()) as usize;
+    let expanding = lengths.iter_mut().zip(&tracks).filter(|(_, track)| track.weight > 0.0);
+    expanding.take(odd_pixels).for_each(|(length, _)| *length += 1.0);
+    spans(lengths, 0.0, gap)
+}
+
+fn spans(lengths: Vec<f32>, first: f32, gap: f32) -> Vec<(f32, f32)> {
+    let next = |edge: &mut f32, length| Some((std::mem::replace(edge, *edge + length + gap), length));
+    lengths.into_iter().scan(first, next).collect()
 }

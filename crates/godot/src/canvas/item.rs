@@ -46,7 +46,8 @@ pub struct Item {
 
 pub enum Role {
     Plain,
-    /// Copies this part of the screen, or all of it, for the items after it to read.
+    /// Copies this part of the picture, or all of it, for the items after it to read. Godot does not move
+    /// the part with the node.
     ScreenCopy(Option<Area>),
     /// Its shapes read these items, drawn alone, as the screen.
     Group {

@@ -127,7 +127,7 @@ impl Passes<'_> {
         let needed = item.material.map_or(Levels::None, |id| screen_levels(&stage.context[id]));
         match &item.role {
             Role::ScreenCopy(part) => {
-                let part = part.map(|part| stage.pixels(part));
+                let part = part.map(|part| stage.drawn_pixels(part));
                 self.then(
                     part.is_none_or(|part| !is_empty(part)).then(|| self.screen.copy(self.picture, part)),
                 );
@@ -174,7 +174,10 @@ impl Stage<'_> {
 
     /// The drawn pixels that an area of the layer covers.
     pub fn pixels(&self, area: Area) -> Rect {
-        let seen = area.moved(self.layer.transform);
+        self.drawn_pixels(area.moved(self.layer.transform))
+    }
+
+    fn drawn_pixels(&self, seen: Area) -> Rect {
         let seen = Area::new(seen.corner.round(), seen.size.round()).intersection(self.picture());
         let [x, y, width, height] =
             seen.to_array().map(|part| (part as u32).saturating_mul(self.view.supersample));

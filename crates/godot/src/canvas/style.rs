@@ -177,16 +177,18 @@ fn flat(style: &Properties, area: Area) -> Result<Shape> {
     }
     rounded.base = grown(area, edges, -2.0);
     let inner = area.grown(-before, -after);
+    let (has_border, is_blended) = (before + after != Vec2::ZERO, style.bool("border_blend", false)?);
     if has_fill {
+        let fade = if has_border && is_blended { 0.0 } else { 1.0 };
         rounded.bands(
             true,
-            &[(grown(inner, bare_edges, -1.0), fill), (grown(inner, bare_edges, 1.0), fill.with_w(0.0))],
+            &[(grown(inner, bare_edges, -fade), fill), (grown(inner, bare_edges, fade), fill.with_w(0.0))],
         );
     }
-    if before + after != Vec2::ZERO {
+    if has_border {
         let border = style.color("border_color", Vec4::splat(0.8).with_w(1.0))?;
         let within = if has_fill { fill } else { border.with_w(0.0) };
-        let mut steps = match style.bool("border_blend", false)? {
+        let mut steps = match is_blended {
             true => vec![(inner, within)],
             false => vec![(grown(inner, edges, -1.0), within), (grown(inner, edges, 1.0), border)],
         };

@@ -249,9 +249,9 @@ impl Walk<'_> {
         let controls = Controls { files: &self.context.files, themes: own.themes.clone() };
         let shapes = content::shapes(node, own.size, own.sampling, &controls)?;
         let role = match (&*node.class, node.int("copy_mode", 1)?) {
-            ("BackBufferCopy", 1) => Role::ScreenCopy(Some(
-                Area::from(node.vec4("rect", Vec4::new(-100.0, -100.0, 200.0, 200.0))?).moved(own.transform),
-            )),
+            ("BackBufferCopy", 1) => {
+                Role::ScreenCopy(Some(node.vec4("rect", Vec4::new(-100.0, -100.0, 200.0, 200.0))?.into()))
+            }
             ("BackBufferCopy", 2) => Role::ScreenCopy(None),
             ("CanvasGroup", _) => {
                 Role::Group { members: Vec::new(), has_mipmaps: node.bool("use_mipmaps", false)? }

@@ -56,16 +56,20 @@ impl Checker<Godot> {
             let fault = self.unseen_fault(name)?;
             return Some(self.report(name.span, fault));
         };
-        // Godot knows these values in spatial shaders alone.
         let value = [("PI", consts::PI), ("TAU", consts::TAU), ("E", consts::E)]
             .into_iter()
-            .find(|&(constant, _)| constant == known.name && self.dialect.is_for(&["spatial"]));
+            .find_map(|(constant, value)| (constant == known.name).then_some(Literal::Float(value)));
         let access = match value {
-            Some((_, value)) => Access::Known(vec![Literal::Float(value)]),
-            None if known.is_writable => Access::Writable,
-            None => Access::ReadOnly,
+            // Godot's checker knows these values in spatial shaders alone.
+            Some(value) if self.dialect.is_for(&["spatial"]) => Access::Known(vec![value]),
+            _ if known.is_writable => Access::Writable,
+            _ => Access::ReadOnly,
         };
-        Some(self.built_in(name, Type::named(known.type_name)?, access))
+        let variable = self.built_in(name, Type::named(known.type_name)?, access);
+        if let (Some(value), ExprKind::Global(id)) = (value, &variable.kind) {
+            self.module.globals[id.0 as usize].initialiser = Some(Expr::literal(value, name.span));
+        }
+        Some(variable)
     }
 
     fn unseen_fault(&self, name: Token) -> Option<Diagnostic> {
