@@ -2,7 +2,7 @@
 
 use shadeloom_ir::{BinaryOp, UnaryOp};
 use wgpu::naga::ScalarKind::{Float, Sint, Uint};
-use wgpu::naga::{BinaryOperator as Naga, Expression, MathFunction as Math, Scalar, UnaryOperator};
+use wgpu::naga::{BinaryOperator as Naga, Expression, MathFunction as Math, UnaryOperator};
 
 use super::Expr;
 use super::writer::Writer;
@@ -11,8 +11,12 @@ const SIGN_BIT: u32 = 1 << 31;
 const TWO_TO_31: f32 = 2_147_483_648.0;
 /// From here on `tanh` is 1 in 32 bits. Some drivers overflow to NaN not far beyond.
 const TANH_SATURATES: f32 = 10.0;
-/// What the half float after the largest would be, were it not infinity.
-const PAST_LARGEST_HALF: f32 = 65536.0;
+const SMALLEST_HALF: f32 = 1.0 / (1 << 24) as f32;
+const SMALLEST_NORMAL_HALF: f32 = 1.0 / (1 << 14) as f32;
+const HALF_INFINITY: u32 = 0x7c00;
+const HALF_NAN: u32 = 0x7e00;
+/// How many more bits a float's mantissa has than a half's.
+const DROPPED_BITS: u32 = 13;
 
 pub fn unary(w: &Writer, op: UnaryOp, a: Expr) -> Expr {
     let function = match op {
@@ -24,9 +28,9 @@ pub fn unary(w: &Writer, op: UnaryOp, a: Expr) -> Expr {
         UnaryOp::UintToFloat => return w.convert(a, Float),
         UnaryOp::FloatBits => return w.bitcast(a, Uint),
         UnaryOp::BitsToFloat => return w.bitcast(a, Float),
-        UnaryOp::HalfToFloat => return half_to_float(w, a),
-        UnaryOp::FloatToHalf => return nearest_half(w, a),
-        UnaryOp::FloatToHalfTruncated => return truncated_half(w, a),
+        UnaryOp::HalfToFloat => return w.part(w.math(Math::Unpack2x16float, &[a]), 0),
+        UnaryOp::FloatToHalf => return float_to_half(w, a, false),
+        UnaryOp::FloatToHalfTruncated => return float_to_half(w, a, true),
         UnaryOp::Tanh => {
             let bounded = w.math(Math::Clamp, &[a, w.float(-TANH_SATURATES), w.float(TANH_SATURATES)]);
             return w.math(Math::Tanh, &[bounded]);
@@ -117,29 +121,26 @@ fn float_to_uint(w: &Writer, x: Expr) -> Expr {
     w.select(is_high, w.by(Naga::ExclusiveOr, high, SIGN_BIT), float_to_int(w, x))
 }
 
-fn half_to_float(w: &Writer, half: Expr) -> Expr {
-    w.part(w.math(Math::Unpack2x16float, &[half]), 0)
-}
-
-fn half_magnitude(w: &Writer, half: Expr) -> Expr {
-    w.math(Math::Abs, &[half_to_float(w, half)])
-}
-
-/// Drivers may round either way when they pack.
-fn truncated_half(w: &Writer, x: Expr) -> Expr {
-    let packed = w.math(Math::Pack2x16float, &[w.vector(Scalar::F32, &[x, w.float(0.0)])]);
-    let went_up = w.binary(Naga::Greater, half_magnitude(w, packed), w.math(Math::Abs, &[x]));
-    w.select(went_up, w.by(Naga::Subtract, packed, 1), packed)
-}
-
-fn nearest_half(w: &Writer, x: Expr) -> Expr {
-    let below = truncated_half(w, x);
-    let above = w.by(Naga::Add, below, 1);
-    let upper = w.math(Math::Min, &[half_magnitude(w, above), w.float(PAST_LARGEST_HALF)]);
-    let middle = w.binary(Naga::Multiply, w.binary(Naga::Add, half_magnitude(w, below), upper), w.float(0.5));
-    let magnitude = w.math(Math::Abs, &[x]);
-    let is_odd = w.by(Naga::Equal, w.by(Naga::And, below, 1), 1);
-    let [is_past, is_at] = [Naga::Greater, Naga::GreaterEqual].map(|test| w.binary(test, magnitude, middle));
-    let is_finite = w.by(Naga::Less, w.by(Naga::And, below, 0x7fff), 0x7c00);
-    w.select(w.all([is_finite, w.select(is_odd, is_at, is_past)]), above, below)
+/// Worked out on the bits, since drivers round as they like when they pack.
+fn float_to_half(w: &Writer, x: Expr, truncates: bool) -> Expr {
+    let bits = w.bitcast(x, Uint);
+    let magnitude = w.by(Naga::And, bits, !SIGN_BIT);
+    let mut rebiased = w.by(Naga::Subtract, magnitude, (127 - 15) << 23);
+    let mut denormal = w.binary(Naga::Multiply, w.math(Math::Abs, &[x]), w.float(SMALLEST_HALF.recip()));
+    if !truncates {
+        let is_odd = w.by(Naga::And, w.by(Naga::ShiftRight, magnitude, DROPPED_BITS), 1);
+        rebiased = w.binary(Naga::Add, w.by(Naga::Add, rebiased, (1 << (DROPPED_BITS - 1)) - 1), is_odd);
+        denormal = w.math(Math::Round, &[denormal]);
+    }
+    let largest = w.uint(HALF_INFINITY - u32::from(truncates));
+    let normal = w.math(Math::Min, &[w.by(Naga::ShiftRight, rebiased, DROPPED_BITS), largest]);
+    let special_cases = [
+        (Naga::Less, SMALLEST_NORMAL_HALF, w.convert(denormal, Uint)),
+        (Naga::Equal, f32::INFINITY, w.uint(HALF_INFINITY)),
+        (Naga::Greater, f32::INFINITY, w.uint(HALF_NAN)),
+    ];
+    let unsigned = special_cases.into_iter().fold(normal, |otherwise, (test, edge, half)| {
+        w.select(w.by(test, magnitude, edge.to_bits()), half, otherwise)
+    });
+    w.binary(Naga::InclusiveOr, unsigned, w.by(Naga::ShiftRight, w.by(Naga::And, bits, SIGN_BIT), 16))
 }

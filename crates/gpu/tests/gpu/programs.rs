@@ -100,8 +100,8 @@ fn roundings_and_comparisons_give_their_defined_results() {
     use UnaryOp::*;
     let infinity = f32::INFINITY;
     let floats = [
-        0.0, 0.5, -0.5, 1.5, 2.5, -2.7, 0.1, 2049.0, 2051.0, 65519.0, 65520.0, 3e9, -3e9, 5e9, infinity,
-        -infinity,
+        0.0, 0.5, -0.5, 1.5, 2.5, -2.7, 0.1, 1e-6, 2049.0, 2051.0, 65519.0, 65520.0, 3e9, -3e9, 5e9,
+        infinity, -infinity,
     ];
     let floats = floats.map(f32::to_bits);
     let with_nan = [&floats[..], &[f32::NAN.to_bits()]].concat();
