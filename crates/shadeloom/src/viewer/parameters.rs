@@ -68,7 +68,9 @@ pub fn edit(ui: &mut Ui, parameter: &Parameter, wish: &mut Wish) {
                 control(ui, parameter, &name, &mut value, &wish.scene.input);
             });
             if set.is_some() {
-                let reset = ui.add(Button::new("⟲").frame(false)).accessible_name(format!("Reset {name}"));
+                let reset = ui
+                    .add(Button::new(RichText::new("↺").monospace().size(16.0)).frame(false))
+                    .accessible_name(format!("Reset {name}"));
                 is_reset = reset.on_hover_text("Back to the file's value").clicked();
             }
         })

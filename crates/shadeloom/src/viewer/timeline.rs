@@ -2,7 +2,9 @@
 
 use std::time::Duration;
 
-use eframe::egui::{Align, Button, DragValue, Key, Layout, RichText, Slider, SliderClamping, Ui};
+use eframe::egui::{
+    Align, Button, DragValue, Key, Layout, RichText, Shape, Slider, SliderClamping, Ui, vec2,
+};
 
 use super::{Model, shortcut};
 use crate::commands::arguments::DEFAULT_FPS;
@@ -86,24 +88,42 @@ fn frame_time(model: &Model) -> f64 {
     model.wish.view.fps.unwrap_or(DEFAULT_FPS).recip()
 }
 
+/// Part of an icon: where it starts and ends across the button, in points from the middle.
+enum Stroke {
+    Bar(f32),
+    Arrow(f32, f32),
+}
+
+/// The built-in fonts have no such icons.
+fn icon_button(ui: &mut Ui, name: &str, key: Key, icon: &[Stroke]) -> bool {
+    let button = ui.add_sized([26.0, 20.0], Button::new("")).accessible_name(name);
+    let color = ui.style().interact(&button).text_color();
+    let at = |x, y| button.rect.center() + vec2(x, y);
+    for stroke in icon {
+        let corners = match *stroke {
+            Stroke::Bar(x) => vec![at(x - 1.0, -5.0), at(x + 1.0, -5.0), at(x + 1.0, 5.0), at(x - 1.0, 5.0)],
+            Stroke::Arrow(base, tip) => vec![at(base, -5.0), at(tip, 0.0), at(base, 5.0)],
+        };
+        ui.painter().add(Shape::convex_polygon(corners, color, (0.0, color)));
+    }
+    button.on_hover_text(format!("{name} ({})", key.name())).clicked()
+        || (ui.is_enabled() && shortcut(ui, key))
+}
+
 fn buttons(ui: &mut Ui, model: &mut Model, time: &mut f64) {
-    let pressed = |ui: &mut Ui, icon: &str, name: &str, key: Key| {
-        let button = ui.add_sized([26.0, 20.0], Button::new(icon)).accessible_name(name);
-        button.on_hover_text(format!("{name} ({})", key.name())).clicked()
-            || (ui.is_enabled() && shortcut(ui, key))
-    };
-    if pressed(ui, "⏮", "Rewind", Key::Home) {
+    use Stroke::{Arrow, Bar};
+    if icon_button(ui, "Rewind", Key::Home, &[Bar(-7.0), Arrow(0.0, -6.0), Arrow(7.0, 1.0)]) {
         *time = 0.0;
     }
-    let (icon, name) = if model.is_playing { ("⏸", "Pause") } else { ("▶", "Play") };
-    model.is_playing ^= pressed(ui, icon, name, Key::Space);
-    for (icon, name, key, frames) in
-        [("⏴", "Previous frame", Key::ArrowLeft, -1.0), ("⏵", "Next frame", Key::ArrowRight, 1.0)]
-    {
-        if pressed(ui, icon, name, key) {
-            *time = ((*time / frame_time(model)).round() + frames).max(0.0) * frame_time(model);
-            model.is_playing = false;
-        }
+    let back = icon_button(ui, "Previous frame", Key::ArrowLeft, &[Arrow(1.0, -5.0), Bar(4.0)]);
+    model.is_playing ^= if model.is_playing {
+        icon_button(ui, "Pause", Key::Space, &[Bar(-2.0), Bar(2.0)])
+    } else {
+        icon_button(ui, "Play", Key::Space, &[Arrow(-4.0, 5.0)])
+    };
+    if icon_button(ui, "Next frame", Key::ArrowRight, &[Bar(-4.0), Arrow(-1.0, 5.0)]) || back {
+        let frame = (*time / frame_time(model)).round() + if back { -1.0 } else { 1.0 };
+        (*time, model.is_playing) = (frame.max(0.0) * frame_time(model), false);
     }
 }
 

@@ -6,3 +6,5 @@ mod picture_tests;
 mod probe;
 mod shape;
 mod support;
+#[cfg(feature = "view")]
+mod viewer;
