@@ -54,13 +54,13 @@ pub(crate) enum BoundEngine<'a> {
 }
 
 impl Engine {
-    pub fn new(plan: &Plan, backend: Backend) -> Result<Self> {
+    pub fn new(plan: Plan, backend: Backend) -> Result<Self> {
         backend.checked()?;
         #[cfg(all(feature = "jit", target_arch = "x86_64"))]
         if let Some(isa) = Isa::of(backend) {
             return Ok(Self::Jit(Jit::new(plan, isa)?));
         }
-        Ok(Self::Interpreter(Interpreter::new(plan)))
+        Ok(Self::Interpreter(Interpreter::new(&plan)))
     }
 
     pub fn bind<'a>(&'a self, draw: Draw<'a>) -> BoundEngine<'a> {

@@ -93,8 +93,8 @@ impl GridKernel {
         let layout = Layout { rows: if quads { 2 } else { 1 }, strip: units * STRIP_UNIT };
         body.stride = layout.stride();
         Ok(Self {
-            engine: Engine::new(&body, backend)?,
             reads_planes: body.reads_outputs(),
+            engine: Engine::new(body, backend)?,
             prologue: planner.prologue(),
             columns,
             rows,

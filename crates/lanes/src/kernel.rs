@@ -37,12 +37,12 @@ impl Kernel {
         let mut planner = Planner::new(&graph);
         let plan = Plan { stride: STRIDE, ..planner.body() };
         Ok(Self {
-            engine: Engine::new(&plan, backend)?,
             inputs: plan.inputs().collect(),
             shared_inputs: shared_inputs as usize,
             outputs: plan.outputs(),
             uses_quads: plan.has_derivatives(),
             prologue: planner.prologue(),
+            engine: Engine::new(plan, backend)?,
         })
     }
 

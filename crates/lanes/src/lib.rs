@@ -9,6 +9,9 @@
 //!
 //! A [`Kernel`] takes arrays of lanes. A [`GridKernel`] fills the rows of a picture.
 
+// Plans carry some things that only the JIT asks for.
+#![cfg_attr(not(all(feature = "jit", target_arch = "x86_64")), allow(dead_code, unused_imports))]
+
 mod backend;
 mod engine;
 mod graph;

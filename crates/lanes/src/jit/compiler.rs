@@ -202,6 +202,7 @@ impl<'p> Compiler<'p> {
 
     fn operation(&mut self) {
         match self.step().op {
+            _ if self.partners.skipped.contains(&self.registers.now) => self.release_operands(),
             Op::Output(output) => {
                 let (register, memory) = (self.in_register(0), self.output(output));
                 emit!(self.registers.assembler, STORE, memory, register);

@@ -25,7 +25,7 @@ impl Compiler<'_> {
             self.vectors_of(step.args[0]).map(|vector| self.registers.register(vector)).collect();
         let (mut union, last) = (masks[0], masks[masks.len() - 1]);
         // `kortestw` makes the last union itself.
-        let joined = masks.get(1..masks.len() - usize::from(is_avx512)).unwrap_or_default();
+        let joined = masks.get(1..if is_avx512 { masks.len() - 1 } else { masks.len() }).unwrap_or_default();
         if !joined.is_empty() {
             let temporary = if is_avx512 { Register::K0 } else { self.registers.temporary(false) };
             for &mask in joined {

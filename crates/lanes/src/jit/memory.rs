@@ -12,6 +12,7 @@ use super::assembler::{AND, Assembler, BROADCAST, Codes, LOAD, Operand, STORE, X
 use super::compiler::Compiler;
 use super::layout::{FRAME, Field, Fixed, Layout, at};
 use crate::graph::Op;
+use crate::plan::NEVER;
 
 const FIRST_LANE: Codes = [VEX_Vmovd_rm32_xmm, EVEX_Vmovd_rm32_xmm];
 
@@ -20,7 +21,8 @@ const FIRST_LANE: Codes = [VEX_Vmovd_rm32_xmm, EVEX_Vmovd_rm32_xmm];
 pub(super) struct Partners {
     /// From a load to the later one that reads the next word.
     next: FxHashMap<u32, u32>,
-    done_early: FxHashSet<u32>,
+    /// Those later loads, and the indices that only they use.
+    pub skipped: FxHashSet<u32>,
 }
 
 fn indexed(base: Register, index: Register, bytes: usize) -> MemoryOperand {
@@ -55,7 +57,10 @@ impl Compiler<'_> {
                     };
                     if let Some(first) = unpaired.remove(&(source, base, offset.wrapping_sub(1))) {
                         self.partners.next.insert(first, place);
-                        self.partners.done_early.insert(place);
+                        self.partners.skipped.insert(place);
+                        if base != step.args[0] && index.first_use == place && step.next_uses[0] == NEVER {
+                            self.partners.skipped.insert(step.args[0]);
+                        }
                     } else {
                         unpaired.insert((source, base, offset), place);
                     }
@@ -67,9 +72,6 @@ impl Compiler<'_> {
 
     pub fn load(&mut self, memory: usize) {
         let now = self.registers.now;
-        if self.partners.done_early.contains(&now) {
-            return self.release_operands();
-        }
         let index = self.in_register(0);
         let address = Layout::word_of(self.layout.memory(memory, Field::Address));
         emit!(self.registers.assembler, Mov_r64_rm64, RBX, address);

@@ -11,6 +11,7 @@ mod executable;
 mod layout;
 mod memory;
 mod registers;
+mod schedule;
 
 use shadeloom_ir::{OutOfFuel, Site};
 use shadeloom_source::{Diagnostic, Result};
@@ -65,8 +66,11 @@ pub(crate) struct Jit {
 
 impl Jit {
     /// `isa` comes from [`Isa::of`].
-    pub fn new(plan: &Plan, isa: Isa) -> Result<Self> {
-        let layout = Layout::new(plan, isa, INTERLEAVED);
+    pub fn new(mut plan: Plan, isa: Isa) -> Result<Self> {
+        let copies = schedule::copies(&plan);
+        schedule::overlap_chains(&mut plan, isa, copies);
+        let plan = &plan;
+        let layout = Layout::new(plan, isa, copies);
         let (bytes, frame_words) = compiler::compile(plan, &layout);
         let code = Executable::new(&bytes).map_err(|error| {
             Diagnostic::error("cpu-backend", format!("cannot make memory for compiled code: {error}"))
@@ -92,9 +96,6 @@ impl Jit {
         BoundJit { jit: self, pool: self.layout.pool(&draw), _draw: draw }
     }
 }
-
-/// How many vectors to run together.
-const INTERLEAVED: usize = 2;
 
 pub(crate) struct BoundJit<'a> {
     jit: &'a Jit,
@@ -136,6 +137,28 @@ impl BoundJit<'_> {
         match (status as usize).checked_sub(1) {
             Some(span) => Err(OutOfFuel(jit.sites[span].unwrap_or_default())),
             None => Ok(()),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use shadeloom_random::{Recipe, program};
+
+    use super::*;
+    use crate::lower::{Form, lower};
+    use crate::plan::Planner;
+
+    /// The encoder refuses operands that do not fit their instruction, so this needs no such processor.
+    #[test]
+    fn random_programs_encode_for_both_instruction_sets() {
+        for seed in 0..100 {
+            let graph = lower(&program(seed, Recipe::default()), Form::Lanes { shared_inputs: 1 }).unwrap();
+            let plan = Planner::new(&graph).body();
+            for isa in [Isa::Avx2, Isa::Avx512] {
+                let (code, _) = compiler::compile(&plan, &Layout::new(&plan, isa, 1 + seed as usize % 4));
+                assert!(code.len() > plan.steps.len(), "seed {seed}, {isa:?}");
+            }
         }
     }
 }

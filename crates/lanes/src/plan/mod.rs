@@ -9,7 +9,6 @@ use shadeloom_ir::Site;
 use crate::graph::{Kind, Op};
 
 pub(crate) use liveness::NEVER;
-#[cfg(all(feature = "jit", target_arch = "x86_64"))]
 pub(crate) use liveness::OVERWRITTEN;
 pub(crate) use planner::Planner;
 
@@ -59,6 +58,16 @@ pub(crate) struct Plan {
 impl Plan {
     fn ops(&self) -> impl Iterator<Item = Op> {
         self.steps.iter().map(|step| step.op)
+    }
+
+    /// Puts the steps in a new order, which lists their old places. Only arithmetic and loads may move.
+    pub fn reorder(&mut self, order: &[u32]) {
+        let mut places = vec![0; order.len()];
+        order.iter().zip(0..).for_each(|(&old, new)| places[old as usize] = new);
+        let moved = |step: Step| Step { args: step.args.map(|old| places[old as usize]), ..step };
+        self.steps = order.iter().map(|&old| moved(self.steps[old as usize])).collect();
+        self.spans.iter_mut().for_each(|span| span.expiring.clear());
+        liveness::annotate(self);
     }
 
     /// The input slots that are read.
