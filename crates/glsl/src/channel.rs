@@ -36,6 +36,8 @@ pub struct Channel {
     pub sampler: Sampler,
     /// Whether v = 0 is an image's bottom row.
     pub is_flipped: bool,
+    /// Whether the feed is only the usual one, where the input does not say.
+    pub is_guess: bool,
 }
 
 impl Channel {
@@ -43,7 +45,7 @@ impl Channel {
     pub fn new(feed: Feed) -> Self {
         let wrap = if matches!(feed, Feed::Pass(_) | Feed::Depth(_)) { Wrap::Clamp } else { Wrap::Repeat };
         let filter = if matches!(feed, Feed::Depth(_)) { Filter::Nearest } else { Filter::Linear };
-        Self { feed, sampler: Sampler { wrap, filter, ..Sampler::LINEAR }, is_flipped: true }
+        Self { feed, sampler: Sampler { wrap, filter, ..Sampler::LINEAR }, is_flipped: true, is_guess: false }
     }
 
     pub fn set_filter(&mut self, Sampler { filter, mipmaps, .. }: Sampler) {
@@ -130,19 +132,23 @@ impl Request {
         let Some(path) = &self.file else { return Ok(Texture::solid(self.dimension, [0, 0, 0, 255])) };
         let bitmap = Bitmap::read(path)?;
         let layers = match self.dimension {
-            Dimension::Cube | Dimension::CubeArray => cube_faces(path, &bitmap)?,
-            _ => vec![if self.is_flipped { bitmap.flipped() } else { bitmap }],
+            Dimension::D2 => vec![if self.is_flipped { bitmap.flipped() } else { bitmap }],
+            Dimension::Cube if face_path(path, 1).is_file() => cube_faces(path, &bitmap)?,
+            layered => bitmap.into_layers(layered).map_err(|fault| fault.in_file(path))?,
         };
         Ok(layered_texture(self.dimension, layers, self.has_mipmaps))
     }
 }
 
-/// Six files named as on Shadertoy: `sky.jpg`, then `sky_1.jpg` to `sky_5.jpg`.
+/// As Shadertoy names a cube map's files: `sky.jpg`, then `sky_1.jpg` to `sky_5.jpg`.
+fn face_path(first: &Path, face: usize) -> PathBuf {
+    let [stem, ending] =
+        [first.file_stem(), first.extension()].map(|part| part.unwrap_or_default().display());
+    first.with_file_name(format!("{stem}_{face}.{ending}"))
+}
+
 fn cube_faces(path: &Path, first: &Bitmap) -> Result<Vec<Bitmap>, Diagnostic> {
-    let (stem, ending) =
-        (path.file_stem().unwrap_or_default().display(), path.extension().unwrap_or_default().display());
-    let numbered = |face: usize| path.with_file_name(format!("{stem}_{face}.{ending}"));
-    let read = |face| if face == 0 { Ok(first.clone()) } else { Bitmap::read(&numbered(face)) };
+    let read = |face| if face == 0 { Ok(first.clone()) } else { Bitmap::read(&face_path(path, face)) };
     let faces = (0..6).map(read).collect::<Result<Vec<_>, _>>()?;
     let is_alike = |face: &Bitmap| {
         face.size() == [first.size()[0]; 2] && discriminant(face.texels()) == discriminant(first.texels())

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use shadeloom_lang::Checked;
 use shadeloom_lang::cpp::{self, Version};
 use shadeloom_lang::glsl::{self, Stage};
-use shadeloom_lang::tree::{Module, Name, Span};
+use shadeloom_lang::tree::{Direction, Function, Module, Name, Scalar, Span, Type};
 use shadeloom_scene::Options;
 use shadeloom_source::{Diagnostic, Error, Result, Severity, Source};
 
@@ -98,17 +98,40 @@ impl Unit {
         Ok(self.checked.module)
     }
 
-    /// Adds an error unless one of `names` is a function.
+    /// Adds an error unless there is a `main`, or a `mainImage` as Shadertoy calls it.
     #[must_use]
-    pub fn with_entry(mut self, names: &[&str], file: &Arc<Source>) -> Self {
+    pub fn with_entry(mut self, file: &Arc<Source>) -> Self {
         let Checked { module, diagnostics } = &mut self.checked;
-        if names.iter().all(|name| module.function_named(name).is_none())
-            && !diagnostics.iter().any(Diagnostic::is_error)
-        {
-            let fault =
-                Diagnostic::error("no-entry-point", format!("there is no function `{}` to run", names[0]));
-            diagnostics.push(fault.at(file.location(0..0)));
+        if module.function_named("main").is_some() || diagnostics.iter().any(Diagnostic::is_error) {
+            return self;
+        }
+        match module.function_named("mainImage").map(|id| &module[id]) {
+            None => {
+                let fault =
+                    Diagnostic::error("no-entry-point", "there is no function `main` or `mainImage` to run");
+                diagnostics.push(fault.at(file.location(0..0)));
+            }
+            Some(function) if !is_image_entry(function) => {
+                let fault = Diagnostic::error(
+                    "bad-entry-point",
+                    "`mainImage` takes `out vec4 fragColor, in vec2 fragCoord`",
+                );
+                diagnostics.push(fault.at(module.location(function.span)));
+            }
+            Some(_) => {}
         }
         self
     }
+}
+
+fn is_image_entry(function: &Function) -> bool {
+    let types = function.locals.iter().take(function.parameters.len()).map(|local| &local.ty);
+    types.eq(&[4, 2].map(|size| Type::Vector(Scalar::Float, size)))
+        && function.parameters[0].direction != Direction::In
+}
+
+/// Adds the outcome of another pass over the same files, without what an earlier one has reported.
+pub fn add_pass(all: &mut Vec<Checked>, mut checked: Checked) {
+    checked.diagnostics.retain(|found| !all.iter().any(|earlier| earlier.diagnostics.contains(found)));
+    all.push(checked);
 }

@@ -19,7 +19,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use shadeloom_lang::Checked;
-use shadeloom_scene::{Options, Scene};
+use shadeloom_scene::{MeshChoice, Options, Scene};
 use shadeloom_source::{Diagnostic, Result, SHADER_BYTES, Source};
 
 /// Loads a fragment or vertex shader, a folder of Shadertoy tabs, or a Shadertoy's JSON export.
@@ -47,9 +47,7 @@ pub fn check(source: &Arc<Source>, options: &Options) -> Vec<Checked> {
 fn refuse_other_options(options: &Options) -> Result<(), Diagnostic> {
     let message = if options.camera.is_some() || options.node.is_some() {
         "a GLSL shader has no nodes or named cameras"
-    } else if options.subdivide.is_some()
-        && !matches!(options.mesh, Some(shadeloom_scene::MeshChoice::Named(_)))
-    {
+    } else if options.subdivide.is_some() && !matches!(options.mesh, Some(MeshChoice::Named(_))) {
         "--subdivide needs a built-in mesh, such as --mesh plane"
     } else {
         return Ok(());

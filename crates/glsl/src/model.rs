@@ -14,6 +14,14 @@ pub const FAR: f32 = 1000.0;
 /// glslViewer gives 45 to a function that takes radians. This is the same angle: about 58 degrees.
 pub const FIELD_OF_VIEW: f32 = 45.0 - 7.0 * TAU;
 
+/// Each attribute, the macro that says a mesh has it, and the type and name of its varying.
+pub const VARYINGS: [(Attribute, &str, &str, &str); 4] = [
+    (Attribute::Color, "MODEL_VERTEX_COLOR", "vec4", "v_color"),
+    (Attribute::Normal, "MODEL_VERTEX_NORMAL", "vec3", "v_normal"),
+    (Attribute::Uv, "MODEL_VERTEX_TEXCOORD", "vec2", "v_texcoord"),
+    (Attribute::Tangent, "MODEL_VERTEX_TANGENT", "vec4", "v_tangent"),
+];
+
 pub struct Model {
     pub mesh: Arc<Mesh>,
     /// `None` for the square that fills the picture.
@@ -52,19 +60,13 @@ impl Model {
 
     /// The macros that tell a shader what the mesh has.
     pub fn defines(&self) -> impl Iterator<Item = (&'static str, &'static str)> {
-        let attributes = [
-            (Attribute::Color, "MODEL_VERTEX_COLOR", "v_color"),
-            (Attribute::Normal, "MODEL_VERTEX_NORMAL", "v_normal"),
-            (Attribute::Uv, "MODEL_VERTEX_TEXCOORD", "v_texcoord"),
-            (Attribute::Tangent, "MODEL_VERTEX_TANGENT", "v_tangent"),
-        ];
         let primitive = match self.mesh.topology() {
             Topology::Triangles => "MODEL_PRIMITIVE_TRIANGLES",
             Topology::Lines => "MODEL_PRIMITIVE_LINES",
             Topology::Points => "MODEL_PRIMITIVE_POINTS",
         };
-        let present = attributes.into_iter().filter(|&(attribute, ..)| self.mesh.stream(attribute).is_some());
-        present.map(|(_, name, varying)| (name, varying)).chain([(primitive, "")])
+        let present = VARYINGS.into_iter().filter(|&(attribute, ..)| self.mesh.stream(attribute).is_some());
+        present.map(|(_, name, _, varying)| (name, varying)).chain([(primitive, "")])
     }
 }
 

@@ -1,11 +1,11 @@
 //! What can be told of a file before it is preprocessed.
 
-use shadeloom_lang::lex::{Symbols, lex};
+use shadeloom_lang::lex::{Symbols, Token, lex};
 use shadeloom_source::Source;
 
 /// A file's tokens, in live and dead code alike.
 pub struct Outline {
-    tokens: Vec<shadeloom_lang::lex::Token>,
+    tokens: Vec<Token>,
     symbols: Symbols,
 }
 

@@ -6,7 +6,7 @@
 use std::sync::Arc;
 
 use shadeloom_frame::{
-    Attribute, Dimension, FragmentInput, Interpolation, Pipeline, PipelineBuilder, VertexInput, marks,
+    Attribute, Dimension, FragmentInput, Interpolation, Pipeline, PipelineBuilder, VertexInput, marks, srgb,
 };
 use shadeloom_ir::{Builder, Detail, Float, Value, Vector};
 use shadeloom_lang::tree::{Global, GlobalId, Scalar, Storage, Type};
@@ -168,7 +168,7 @@ impl Compilation<'_> {
         color.truncate(if self.recipe.is_opaque { 3 } else { 4 });
         let mut outputs = padded(b, &color, 4);
         if self.recipe.detail.marks {
-            b.mark(marks::ALBEDO, &Vector::<3>::new(b, &outputs).map(srgb_to_linear).values());
+            b.mark(marks::ALBEDO, &Vector::<3>::new(b, &outputs).map(srgb::decode).values());
             b.mark(marks::ALPHA, &outputs[3..]);
         }
         outputs.extend(invocation.get("gl_FragDepth").into_iter().flatten());
@@ -266,7 +266,7 @@ fn unfed(input: &Global, stage: Stage) -> Diagnostic {
     Diagnostic::error("unlinked-input", format!("{message} `{} {}`", input.ty, input.name)).with_help(help)
 }
 
-/// The first output of floats, which the checker has made the one at location 0.
+/// The first output of floats that is written. The checker leaves no output at a location past 0.
 fn color_output(entry: &Entry) -> Option<GlobalId> {
     let is_color = |global: &Global| {
         let is_output = matches!(global.storage, Storage::Output { .. })
@@ -284,8 +284,4 @@ fn padded(b: &Builder, values: &[Value], count: usize) -> Vec<Value> {
             values.get(place).copied().unwrap_or_else(|| b.float(if place % 4 == 3 { 1.0 } else { 0.0 }))
         })
         .collect()
-}
-
-fn srgb_to_linear(encoded: Float<'_>) -> Float<'_> {
-    encoded.less(0.04045).select(encoded / 12.92, ((encoded + 0.055) / 1.055).pow(2.4))
 }

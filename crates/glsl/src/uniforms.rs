@@ -4,7 +4,9 @@ use shadeloom_frame::Dimension;
 use shadeloom_lang::tree::{Global, GlobalId, Module, Scalar, Storage, Type};
 use shadeloom_lower::{Usage, VARIABLE_SIZE, dimension};
 use shadeloom_scene::{Parameter, ParameterKind, Setting};
-use shadeloom_source::Diagnostic;
+use shadeloom_source::{Diagnostic, Limit};
+
+pub const SAMPLERS: Limit = Limit::new("samplers in a GLSL shader", 256);
 
 /// One sampler, or numbers of one type: `light.color`, `u_layers[2]`, `u_weights`.
 pub struct Leaf {
@@ -27,7 +29,7 @@ pub fn is_uniform(global: &Global) -> bool {
 
 /// In the order of the uniforms' scalars.
 pub fn leaves(module: &Module, usage: &Usage) -> Result<Vec<Leaf>, Diagnostic> {
-    let mut leaves = Vec::new();
+    let (mut leaves, mut samplers) = (Vec::new(), 0);
     for (global, id) in
         module.globals.iter().zip((0..).map(GlobalId)).filter(|(global, _)| is_uniform(global))
     {
@@ -38,6 +40,7 @@ pub fn leaves(module: &Module, usage: &Usage) -> Result<Vec<Leaf>, Diagnostic> {
             Setting::Numbers(numbers) => numbers.into_iter(),
             _ => Vec::new().into_iter(),
         };
+        let first = leaves.len();
         split(global.name.to_string(), &global.ty, &mut |name, ty| {
             let default = defaults.by_ref().take(ty.scalar_count()).collect();
             leaves.push(Leaf {
@@ -48,6 +51,8 @@ pub fn leaves(module: &Module, usage: &Usage) -> Result<Vec<Leaf>, Diagnostic> {
                 default,
             });
         });
+        samplers += leaves[first..].iter().filter(|leaf| leaf.dimension().is_some()).count();
+        SAMPLERS.check(samplers).map_err(|refusal| refusal.at(module.location(global.span)))?;
     }
     Ok(leaves)
 }

@@ -48,6 +48,7 @@ pub(crate) struct Effects<'a> {
     pub continues: bool,
     pub returns: bool,
     pub discards: bool,
+    pub takes_fractions: bool,
     pub weight: u64,
 }
 
@@ -62,6 +63,7 @@ impl<'a> Effects<'a> {
             continues: false,
             returns: false,
             discards: false,
+            takes_fractions: false,
             weight: 0,
         };
         effects.block(block);
@@ -139,6 +141,7 @@ impl<'a> Effects<'a> {
             }
             ExprKind::Intrinsic(intrinsic, arguments) => {
                 let (inputs, outputs) = arguments.split_at(first_out_argument(*intrinsic, arguments.len()));
+                self.takes_fractions |= *intrinsic == Intrinsic::Fract;
                 self.all(inputs);
                 outputs.iter().for_each(|output| self.access(output, Direction::Out));
             }

@@ -118,7 +118,7 @@ impl<'a> Invocation<'a> {
     fn term(&mut self, expr: &'a Expr) -> Result<Term> {
         match &expr.kind {
             ExprKind::Binary(op @ (BinaryOp::Multiply | BinaryOp::MultiplyComponents), left, right)
-                if !operator::is_matrix_product(*op, &left.ty, &right.ty) =>
+                if !self.frame.is_hash && !operator::is_matrix_product(*op, &left.ty, &right.ty) =>
             {
                 Ok(Term::Product(self.expr(left)?, self.expr(right)?))
             }

@@ -68,6 +68,8 @@ pub(crate) struct Frame {
     pub declared: Vec<LocalId>,
     /// The first of its own slots: a flag for each [`Jump`], then the result.
     pub base: usize,
+    /// A hash turns its last bit into another pattern, so it is rounded step by step, as Mesa does.
+    pub is_hash: bool,
     pub is_in_loop: bool,
     /// The slots that the innermost loop carries, where an exit from it can be emitted.
     pub exit: Option<Rc<[usize]>>,
@@ -254,8 +256,13 @@ impl<'a> Invocation<'a> {
         VARIABLE_SIZE.check(function.result.scalar_count())?;
         let base = self.slots.push(&[self.never; Jump::ALL.len()]);
         self.slots.push(&unset(self.b, &function.result));
-        let frame =
-            Frame { function: Some(id), locals: vec![None; function.locals.len()], base, ..Frame::default() };
+        let frame = Frame {
+            function: Some(id),
+            locals: vec![None; function.locals.len()],
+            base,
+            is_hash: self.survey.is_hash(id),
+            ..Frame::default()
+        };
         let caller = std::mem::replace(&mut self.frame, frame);
         for (argument, local) in arguments.iter().zip(0..) {
             let span = function.locals[local as usize].span;

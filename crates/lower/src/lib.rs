@@ -2,7 +2,8 @@
 //!
 //! Every shader value is a flat list of scalars. Matrices go column by column, and a sampler is one
 //! constant int, its texture slot. Calls are inlined, a branch whose condition is known is never
-//! lowered, and short counted loops are unrolled. This is the one place where multiply-adds are fused.
+//! lowered, and short counted loops are unrolled. This is the one place where multiply-adds are fused:
+//! within one source expression, and never in a hash function.
 //!
 //! Code from a built-in source gets no sites or traces.
 

@@ -4,9 +4,11 @@ use std::collections::hash_map::Entry;
 use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use shadeloom_lang::tree::{Expr, ExprKind, FunctionId, GlobalId, Module};
+use shadeloom_lang::tree::{Expr, ExprKind, FunctionId, GlobalId, Module, Type};
 
 use crate::effects::{Effects, Root};
+
+const HEAVIEST_HASH: u64 = 130;
 
 /// What a function and those that it calls can do. Code behind a false condition counts too.
 #[derive(Clone, Debug, Default)]
@@ -108,6 +110,14 @@ impl<'a> Survey<'a> {
 
     fn total(&self, functions: &[FunctionId]) -> u64 {
         functions.iter().map(|function| self.sizes[function]).fold(0, u64::saturating_add)
+    }
+
+    /// Whether `function` looks like a hash: short, and giving a value made with `fract`.
+    pub fn is_hash(&mut self, function: FunctionId) -> bool {
+        let effects = self.effects(function);
+        effects.takes_fractions
+            && effects.weight <= HEAVIEST_HASH
+            && self.module[function].result != Type::Void
     }
 
     /// Whether `function` assigns to an element of `variable` that is chosen at run time.

@@ -10,7 +10,7 @@ use shadeloom_frame::{
 use shadeloom_ir::Detail;
 use shadeloom_lower::settings_to_words;
 use shadeloom_scene::View;
-use shadeloom_source::{Diagnostic, Result};
+use shadeloom_source::{Diagnostic, Limit, Result};
 
 use super::mipmaps::Reducer;
 use super::{GlslScene, dimension_of};
@@ -20,6 +20,9 @@ use crate::model::Camera;
 use crate::plan::Shader;
 use crate::program::{Key, Program, Recipe};
 use crate::uniforms::Leaf;
+
+/// A buffer that reads itself counts twice.
+pub const BUFFER_PIXELS: Limit = Limit::new("pixels in all the buffers of a GLSL shader", 1 << 27);
 
 #[derive(Default)]
 pub(super) struct PassState {
@@ -48,6 +51,13 @@ impl GlslScene {
                 self.states[pass].programs = programs.collect::<Result<_, _>>()?;
             }
         }
+        let buffers = self.states[..passes.end - 1].iter().flat_map(|state| &state.colors);
+        BUFFER_PIXELS.check(
+            buffers
+                .map(|target| target.shape().size.map(u64::from))
+                .map(|[width, height]| width * height)
+                .sum::<u64>(),
+        )?;
         let mut steps = Vec::new();
         for pass in passes.clone() {
             steps.push(Step::Pass(self.pass(pass, view)?));

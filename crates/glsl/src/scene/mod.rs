@@ -136,7 +136,11 @@ impl GlslScene {
             for (entry, leaf, feed) in shader.read_samplers() {
                 match feed {
                     Feed::File(path) => facts.files.push(path.clone()),
-                    &(Feed::Pass(read) | Feed::Depth(read)) => facts.has_feedback |= read >= place,
+                    &(Feed::Pass(read) | Feed::Depth(read)) => {
+                        facts.has_feedback |= read >= place;
+                        let guess = shader.channels[&leaf.name].is_guess.then(|| self.guessed(leaf, read));
+                        facts.notes.extend(guess.map(|note| note.at(entry.location(leaf))));
+                    }
                     Feed::Nothing | Feed::Absent(_) => {
                         facts.notes.push(self.unbound(place, leaf, feed).at(entry.location(leaf)))
                     }
@@ -169,6 +173,15 @@ impl GlslScene {
             format!("bind an image with --set {name}=FILE")
         };
         Diagnostic::note("unbound-texture", format!("`{name}` {cause}, so it reads as black")).with_help(help)
+    }
+
+    fn guessed(&self, leaf: &Leaf, read: usize) -> Diagnostic {
+        let (name, buffer) = (&leaf.name, &self.plan.passes[read].name);
+        Diagnostic::note(
+            "guessed-channel",
+            format!("nothing says what `{name}` reads, so it is given {buffer}"),
+        )
+        .with_help(format!("say so in this tab with a line such as `// {name}: {buffer}`"))
     }
 
     /// Whether each pass has channels of its own.

@@ -80,7 +80,9 @@ fn tab(name: &'static str, code: Arc<Source>, buffers: &[&str]) -> Tab {
                 .filter(|path| is_image(path) && path.is_file())
                 .map(Feed::File),
         });
-        named.or_else(|| buffer(BUFFERS[number])).map(Channel::new)
+        named
+            .map(Channel::new)
+            .or_else(|| Some(Channel { is_guess: true, ..Channel::new(buffer(BUFFERS[number])?) }))
     });
     Tab { name, code, channels }
 }

@@ -9,12 +9,11 @@ use std::sync::Arc;
 use shadeloom_lang::Checked;
 use shadeloom_lang::cpp::Version;
 use shadeloom_lang::glsl::Stage;
-use shadeloom_lang::tree::{Direction, Scalar, Type};
 use shadeloom_scene::Options;
 use shadeloom_source::{Diagnostic, Result, Source};
 
 use crate::channel::{Channel, Feed};
-use crate::compile::{Compiler, Unit};
+use crate::compile::{Compiler, Unit, add_pass};
 use crate::outline::Outline;
 use crate::plan::{Entry, PassPlan, Plan, Shader};
 use crate::{ending, file_name};
@@ -55,13 +54,9 @@ struct Tab {
 pub fn check(source: &Arc<Source>, options: &Options) -> Result<Option<Vec<Checked>>, Diagnostic> {
     if ending(source.path()) == "json" {
         let tabs = export::read(source)?;
-        let mut all: Vec<Checked> = Vec::new();
+        let mut all = Vec::new();
         for tab in &tabs.passes {
-            let mut checked = unit(tabs.common.as_ref(), &tab.code, options).checked;
-            checked
-                .diagnostics
-                .retain(|found| !all.iter().any(|earlier| earlier.diagnostics.contains(found)));
-            all.push(checked);
+            add_pass(&mut all, unit(tabs.common.as_ref(), &tab.code, options).checked);
         }
         return Ok(Some(all));
     }
@@ -76,8 +71,10 @@ pub fn check(source: &Arc<Source>, options: &Options) -> Result<Option<Vec<Check
     Ok(Some(vec![unit(folder::common_of(source.path())?.as_ref(), source, options).checked]))
 }
 
+/// A file with a `main` of its own is a glslViewer shader, even if that calls `mainImage`.
 fn is_pass(source: &Source) -> bool {
-    source.text().contains("mainImage") && Outline::of(source).has(&["mainImage"])
+    let outline = source.text().contains("mainImage").then(|| Outline::of(source));
+    outline.is_some_and(|outline| outline.has(&["mainImage"]) && !outline.has(&["void", "main", "("]))
 }
 
 fn compiler(options: &Options) -> Compiler {
@@ -93,22 +90,7 @@ fn unit(common: Option<&Arc<Source>>, code: &Arc<Source>, options: &Options) -> 
     {
         roots.push(Source::new("<Shadertoy>/main", MAIN));
     }
-    let mut unit = compiler(options).check(&roots, Stage::Fragment).with_entry(&["mainImage", "main"], code);
-    let Checked { module, diagnostics } = &mut unit.checked;
-    if let (None, Some(id)) = (module.function_named("main"), module.function_named("mainImage")) {
-        let function = &module[id];
-        let types = function.locals.iter().take(function.parameters.len()).map(|local| &local.ty);
-        if !types.eq(&[4, 2].map(|size| Type::Vector(Scalar::Float, size)))
-            || function.parameters[0].direction == Direction::In
-        {
-            let fault = Diagnostic::error(
-                "bad-entry-point",
-                "`mainImage` takes `out vec4 fragColor, in vec2 fragCoord`",
-            );
-            diagnostics.push(fault.at(module.location(function.span)));
-        }
-    }
-    unit
+    compiler(options).check(&roots, Stage::Fragment).with_entry(code)
 }
 
 impl Tabs {

@@ -45,9 +45,10 @@ pub fn bind(plan: &mut Plan, options: &Options) -> Result<(), Diagnostic> {
         }
         shader.channels.extend(channels);
         for (number, image) in options.images.iter().enumerate() {
-            // The second is what the glsl-canvas editor extension calls it.
-            let (usual, other) = (format!("u_tex{number}"), format!("u_texture_{number}"));
-            let name = if shader.channels.contains_key(&other) { other } else { usual };
+            // The glsl-canvas editor extension has its own names, and so has code from Shadertoy.
+            let names = ["u_tex", "u_texture_", "iChannel"].map(|start| format!("{start}{number}"));
+            let name =
+                names.iter().find(|name| shader.channels.contains_key(*name)).unwrap_or(&names[0]).clone();
             shader.channels.insert(name, Channel::new(Feed::File(image.clone())));
         }
     }

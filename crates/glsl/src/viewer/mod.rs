@@ -4,6 +4,7 @@ mod channels;
 
 use std::sync::Arc;
 
+use shadeloom_frame::Topology;
 use shadeloom_lang::Checked;
 use shadeloom_lang::cpp::Version;
 use shadeloom_lang::glsl::Stage;
@@ -11,8 +12,9 @@ use shadeloom_lang::tree::Name;
 use shadeloom_scene::Options;
 use shadeloom_source::{Diagnostic, Limit, Result, SHADER_BYTES, Source};
 
-use crate::compile::{Compiler, Unit};
-use crate::model::Model;
+use crate::compile::{Compiler, Unit, add_pass};
+use crate::model::{Model, VARYINGS};
+use crate::outline::Outline;
 use crate::plan::{Entry, PassPlan, Plan, Shader};
 use crate::{ending, file_name};
 
@@ -45,16 +47,25 @@ impl Host {
         if is_viewers { Self::GlslViewer } else { Self::Book }
     }
 
-    fn compiler(self, options: &Options) -> Compiler {
+    fn compiler(self, source: &Source, options: &Options) -> Compiler {
+        let version = if self == Self::Book {
+            Version { number: 100, is_es: true }
+        } else {
+            Version { number: 110, is_es: false }
+        };
+        let mut compiler = Compiler {
+            has_shadertoy_inputs: source.text().contains("mainImage"),
+            ..Compiler::new(version, options)
+        };
         if self == Self::Book {
-            return Compiler::new(Version { number: 100, is_es: true }, options);
+            return compiler;
         }
         let platform = match std::env::consts::OS {
             "windows" => "PLATFORM_WIN",
             "macos" => "PLATFORM_OSX",
             _ => "PLATFORM_LINUX",
         };
-        let mut compiler = Compiler::new(Version { number: 110, is_es: false }, options);
+
         compiler.defines.retain(|(name, _)| name != "GLSLVIEWER");
         compiler.defining("GLSLVIEWER", RELEASE).defining(platform, "")
     }
@@ -89,24 +100,18 @@ fn buffers(unit: &Unit) -> Result<Vec<(Name, String)>, Diagnostic> {
     Ok(found.into_iter().map(|(_, name, sampler)| (name, sampler)).collect())
 }
 
-/// Without a mesh to go by, a file that asks after one is checked as if it had every attribute.
+/// With no mesh to go by, a file is checked as if one gave each varying that it declares.
 pub fn check(source: &Arc<Source>, options: &Options) -> Result<Vec<Checked>, Diagnostic> {
-    let flat = Host::of(source, options).compiler(options);
-    let sphere = Options {
-        mesh: options.mesh.clone().or(Some("sphere".into())),
-        subdivide: Some(4),
-        ..Options::default()
-    };
-    let has_mesh = stage_of(source) == Stage::Vertex || source.text().contains("MODEL_VERTEX_");
-    let compiler = if has_mesh {
-        flat.for_model(&Model::new(&sphere)?).defining("MODEL_VERTEX_COLOR", "v_color")
-    } else {
-        flat
-    };
+    let outline = Outline::of(source);
+    let declared = VARYINGS.iter().filter(|&&(_, _, ty, varying)| outline.has(&[ty, varying, ";"]));
+    let compiler = declared
+        .fold(Host::of(source, options).compiler(source, options), |compiler, &(_, name, _, varying)| {
+            compiler.defining(name, varying)
+        });
     let check = |compiler: &Compiler| {
         let unit = compiler.check(std::slice::from_ref(source), stage_of(source));
         // A .glsl file may be a library.
-        if ending(source.path()) == "glsl" { unit } else { unit.with_entry(&["main"], source) }
+        if ending(source.path()) == "glsl" { unit } else { unit.with_entry(source) }
     };
     let main = check(&compiler);
     let mut passes: Vec<_> = buffers(&main)?.into_iter().map(|(name, _)| name).collect();
@@ -115,9 +120,7 @@ pub fn check(source: &Arc<Source>, options: &Options) -> Result<Vec<Checked>, Di
     );
     let mut all = vec![main.checked];
     for pass in passes {
-        let mut checked = check(&compiler.clone().defining(&pass, "")).checked;
-        checked.diagnostics.retain(|found| !all.iter().any(|earlier| earlier.diagnostics.contains(found)));
-        all.push(checked);
+        add_pass(&mut all, check(&compiler.clone().defining(&pass, "")).checked);
     }
     Ok(all)
 }
@@ -145,8 +148,8 @@ fn plan_for(host: Host, source: &Arc<Source>, options: &Options) -> Result<Plan>
         ),
     };
     let model = vertex.as_ref().map(|_| Model::new(options)).transpose()?;
-    let flat = host.compiler(options).defining("MODEL_VERTEX_TEXCOORD", "v_texcoord");
-    let solid = model.as_ref().map_or(flat.clone(), |model| host.compiler(options).for_model(model));
+    let flat = host.compiler(source, options).defining("MODEL_VERTEX_TEXCOORD", "v_texcoord");
+    let solid = model.as_ref().map_or(flat.clone(), |model| host.compiler(source, options).for_model(model));
     let mut planner = Planner {
         flat,
         solid,
@@ -169,7 +172,7 @@ struct Planner {
 }
 
 fn unit(compiler: &Compiler, source: &Arc<Source>, stage: Stage) -> Unit {
-    compiler.check(std::slice::from_ref(source), stage).with_entry(&["main"], source)
+    compiler.check(std::slice::from_ref(source), stage).with_entry(source)
 }
 
 impl Planner {
@@ -186,6 +189,7 @@ impl Planner {
             self.plan.leave_out("glslViewer's floor", main.checked.module.location(*span), options)?;
         }
         let main = self.with_vertex(main)?;
+        self.refuse_point_size(&main, options)?;
         for (name, sampler) in buffers {
             let shader = self.flat_shader(&name)?;
             self.plan.passes.push(PassPlan::buffer(&sampler, shader));
@@ -211,6 +215,16 @@ impl Planner {
         self.plan.passes.push(scene);
         self.plan.passes.extend(post.map(|shader| PassPlan::buffer(POSTPROCESSING, shader)));
         Ok(())
+    }
+
+    /// Points are drawn one pixel wide.
+    fn refuse_point_size(&mut self, shader: &Shader, options: &Options) -> Result<(), Diagnostic> {
+        let has_points =
+            self.plan.model.as_ref().is_some_and(|model| model.mesh.topology() == Topology::Points);
+        let Some(Entry { module, .. }) = shader.vertex.as_ref().filter(|_| has_points) else { return Ok(()) };
+        module.global_named("gl_PointSize").map_or(Ok(()), |id| {
+            self.plan.leave_out("`gl_PointSize`", module.location(module[id].span), options)
+        })
     }
 
     fn entry(&mut self, unit: Unit) -> Result<Entry> {

@@ -206,6 +206,23 @@ impl<D: Dialect> Checker<D> {
         outcome
     }
 
+    /// Lets a function do without a body unless a function with one of these names comes to call it.
+    pub fn require_bodies_only_under(&mut self, entries: &[&str]) {
+        let mut pending: Vec<_> =
+            entries.iter().filter_map(|name| self.module.function_named(name)).collect();
+        let mut is_needed = vec![false; self.functions.facts.len()];
+        while let Some(FunctionId(caller)) = pending.pop() {
+            if !std::mem::replace(&mut is_needed[caller as usize], true) {
+                pending.extend(self.functions.facts[caller as usize].calls.iter().map(|&(callee, _)| callee));
+            }
+        }
+        self.functions
+            .facts
+            .iter_mut()
+            .zip(is_needed)
+            .for_each(|(facts, is_needed)| facts.is_defined |= !is_needed);
+    }
+
     /// Reports recursion, and calls of functions that have only a prototype.
     pub(super) fn check_call_graph(&mut self) {
         let mut visits = vec![Visit::Never; self.functions.facts.len()];

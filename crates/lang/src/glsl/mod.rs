@@ -40,6 +40,8 @@ pub fn check(mut preprocessed: Preprocessed, options: Options) -> Checked {
     let mut checker = Checker::new(Glsl { options, conversions, location: 0 }, tokens, symbols, sources);
     checker.module.macros = macros;
     checker.declarations();
+    // A library such as LYGIA declares functions that it leaves to the shader.
+    checker.require_bodies_only_under(&["main", "mainImage"]);
     checker.finish(diagnostics)
 }
 

@@ -35,6 +35,18 @@ fn edges_that_glsl_leaves_open_are_mesas() {
 }
 
 #[test]
+fn products_are_fused_with_sums_except_in_hashes() {
+    let hashes = "float hash(float x) { return fract(x * x - 1.0); } float hash(vec3 p) { return fract(dot(p, vec3(1))); }";
+    hold(
+        hashes,
+        &[
+            "float v = one + exp2(-13.0); return v * v - 1.0 == exp2(-12.0) + exp2(-26.0) && hash(v) == exp2(-12.0);",
+            "hash(vec3(0.5 * one, 1e9, -1e9)) == 0.5",
+        ],
+    );
+}
+
+#[test]
 fn matrices_go_column_by_column() {
     hold(
         "",

@@ -212,12 +212,14 @@ fn includes_are_found_pasted_once_and_kept_to_shaders() {
                 "one() + two() == AMOUNT",
             ),
         ),
-        ("lygia/one.glsl", "int one() { return 1; }"),
+        ("lygia/one.glsl", "int one() { return 1; } int hook(); int unused() { return hook(); }"),
+        ("hooked.frag", &book("#include \"lygia/one.glsl\"", "unused() == 0")),
         ("more/two.glsl", "#include \"../lygia/one.glsl\"\nint two() { return 2 * one(); }"),
         ("nosy.frag", &book("#include \"secret.txt\"", "true")),
         ("secret.txt", "hunter2"),
     ]);
     assert_green(&folder, &["art/a.frag", "-I", "more", "-D", "AMOUNT=3"]);
+    folder.run(&["render", "hooked.frag"]).failed_with(&["`hook`", "no body"]);
     folder.run(&["render", "art/a.frag"]).failed_with(&["two.glsl", "-I"]);
     assert!(
         !folder.run(&["render", "nosy.frag"]).failed_with(&["not a shader file"]).stderr.contains("hunter2")
