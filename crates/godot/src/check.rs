@@ -1,11 +1,12 @@
 //! Checks a shader in its project, and the shaders and materials of a scene or resource.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
-use shadeloom_godot_files::{Document, Files, Project, Resource, ending, is_unsupported};
-use shadeloom_lang::tree::{Module, Storage, Type, UniformScope};
+use rustc_hash::{FxHashMap, FxHashSet};
+use shadeloom_godot_files::{Document, Files, Project, Resource, Value, ending, is_unsupported};
+use shadeloom_lang::check::MOST_WARNINGS;
+use shadeloom_lang::tree::{Global, Module, Storage, Type, UniformScope};
 use shadeloom_lang::{Checked, godot};
 use shadeloom_scene::Options;
 use shadeloom_source::{Diagnostic, Result, Source};
@@ -24,7 +25,7 @@ pub(crate) fn shader(source: &Arc<Source>, project: &Project, options: &Options)
         Ok(globals) => globals,
         Err(fault) => return only(&[fault]),
     };
-    let resolve = |name: &str, from: &std::path::Path| {
+    let resolve = |name: &str, from: &Path| {
         let in_folders =
             || options.include_folders.iter().map(|folder| folder.join(name)).find(|path| path.exists());
         project.resolve(name, from).or_else(in_folders)
@@ -100,21 +101,18 @@ fn key(shader: &Resource) -> ShaderKey {
 }
 
 fn unknown_parameters(material: &Resource, module: &Module) -> Vec<Diagnostic> {
-    let is_parameter =
-        |storage: &Storage| matches!(storage, Storage::Uniform(own) if own.scope == UniformScope::Material);
-    let known =
-        || module.globals.iter().filter(|global| is_parameter(&global.storage)).map(|global| &*global.name);
-    let unknown = material
-        .under("shader_parameter/")
-        .filter(|(name, value)| !value.is_null() && !known().any(|own| own == *name));
-    unknown
-        .map(|(name, value)| {
-            Diagnostic::warning(
-                "unknown-parameter",
-                format!("the material sets `{name}`, which its shader lacks"),
-            )
-            .suggesting(name, known())
-            .at(value.location.clone())
-        })
-        .collect()
+    let is_parameter = |global: &&Global| matches!(&global.storage, Storage::Uniform(own) if own.scope == UniformScope::Material);
+    let known: FxHashSet<_> =
+        module.globals.iter().filter(is_parameter).map(|global| &*global.name).collect();
+    let unknown =
+        material.under("shader_parameter/").filter(|(name, value)| !value.is_null() && !known.contains(name));
+    let warning = |(name, value): (&str, &Value)| {
+        Diagnostic::warning(
+            "unknown-parameter",
+            format!("the material sets `{name}`, which its shader lacks"),
+        )
+        .suggesting(name, known.iter().copied())
+        .at(value.location.clone())
+    };
+    unknown.take(MOST_WARNINGS).map(warning).collect()
 }

@@ -153,7 +153,9 @@ impl<D: Dialect> Checker<D> {
 
     /// Moves past the broken statement or declaration that began at the position `start`.
     pub fn recover(&mut self, start: usize) {
-        self.cursor.skip_statement(start);
+        if !self.at_end() {
+            self.cursor.skip_statement(start);
+        }
     }
 
     pub fn is_keyword(&self, token: Token) -> bool {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
-use super::{Access, Binding, Checker, Dialect, Parsed, STRUCTS, TYPE_SCALARS, operators};
+use super::{Access, Binding, Checker, Dialect, FIELDS, Parsed, STRUCTS, TYPE_SCALARS, operators};
 use crate::lex::{Symbol, Token, TokenKind, sym};
 use crate::tree::{Block, Expr, Field, Name, Span, Statement, StatementKind, Struct, Type};
 
@@ -140,6 +140,7 @@ impl<D: Dialect> Checker<D> {
         }
         let scalar_count = fields.iter().map(|field| field.ty.scalar_count()).sum();
         self.within(TYPE_SCALARS, scalar_count)?;
+        self.within(FIELDS, fields.len())?;
         self.within(STRUCTS, self.module.structs.len() + 1)?;
         let definition =
             Struct { name: self.symbols.name(name.symbol), fields, scalar_count, span: name.span };

@@ -39,8 +39,12 @@ use crate::tree::{Expr, Module, Span};
 pub const NESTING: Limit = Limit::new("levels of nested statements and operators", 1000);
 pub const TYPE_SCALARS: Limit = Limit::new("numbers in an array or struct", 1 << 20);
 pub const STRUCTS: Limit = Limit::new("structs in a shader", 1000);
+pub const FIELDS: Limit = Limit::new("fields in a struct", 1000);
 pub const OVERLOADS: Limit = Limit::new("functions of one name", 256);
 pub const ERRORS: Limit = Limit::new("errors reported for one shader", 100);
+
+/// More would tell nothing new.
+pub const MOST_WARNINGS: usize = 100;
 
 /// A fault, already reported, that ends the statement or declaration being read.
 #[derive(Debug)]
@@ -131,7 +135,7 @@ impl<D: Dialect> Checker<D> {
 
     /// Reports at `span`, whatever has been read since.
     pub fn report_exactly(&mut self, span: Span, diagnostic: Diagnostic) {
-        if self.gave_up {
+        if self.gave_up || !diagnostic.is_error() && self.diagnostics.len() >= MOST_WARNINGS {
             return;
         }
         self.error_count += usize::from(diagnostic.is_error());

@@ -4,7 +4,7 @@ use shadeloom_source::Diagnostic;
 
 use super::Godot;
 use super::constants::literal_cost;
-use crate::check::{Binding, Checker, Signature, best_signature, intrinsics, textures};
+use crate::check::{Binding, Checker, Signature, best_signature, intrinsics, is_output, textures};
 use crate::lex::Token;
 use crate::tree::{
     Direction, Expr, ExprKind, FunctionId, Intrinsic, Literal, SamplerKind, Scalar, Span, TextureForm, Type,
@@ -46,12 +46,14 @@ pub fn is_built_in_function(name: &str) -> bool {
     intrinsics::names(intrinsics::COMMON).chain(textures::names()).any(|known| known == name)
 }
 
+fn is_cube_array(expr: &Expr) -> bool {
+    matches!(expr.ty, Type::Sampler(own) if own.kind == SamplerKind::CubeArray)
+}
+
 fn built_in_signatures(name: &str, arguments: &[Expr]) -> Vec<Signature> {
     let Some(call) = textures::call_named(name) else {
         return intrinsics::signatures(intrinsics::COMMON, name, arguments);
     };
-    let is_cube_array =
-        |first: &Expr| matches!(first.ty, Type::Sampler(own) if own.kind == SamplerKind::CubeArray);
     let lacks_cube_arrays =
         matches!(call.form, TextureForm::Gather | TextureForm::QueryLod | TextureForm::QueryLevels);
     let is_lacking = lacks_cube_arrays && arguments.first().is_some_and(is_cube_array);
@@ -127,17 +129,24 @@ impl Checker<Godot> {
         }
         for (place, argument) in arguments.iter().enumerate() {
             // Godot takes `ldexp`'s exponent for an output too.
-            let is_output = crate::check::is_output(signature.intrinsic, place)
+            let is_written = is_output(signature.intrinsic, place)
                 || signature.intrinsic == Intrinsic::Ldexp && place == 1;
             let root = argument.root();
             let is_own = self.variable(root).is_some() && !self.is_const(root) && !self.is_uniform(root);
-            if is_output && (!is_own || self.varying_of(root).is_some() || is_component_by_index(argument)) {
+            if is_written && (!is_own || self.varying_of(root).is_some() || is_component_by_index(argument)) {
                 let message =
                     format!("Godot needs a variable of the function's own for `{}`", self.text(name));
                 return self.error("not-assignable", argument.span, message);
             }
         }
-        self.call_intrinsic(signature, arguments, span)
+        let is_of_cube_array = arguments.first().is_some_and(is_cube_array);
+        let call = self.call_intrinsic(signature, arguments, span);
+        // Godot's `textureSize` leaves out the number of cubes.
+        if is_of_cube_array && call.ty.scalar() == Some(Scalar::Int) {
+            call.converted(&Type::Vector(Scalar::Int, 2))
+        } else {
+            call
+        }
     }
 
     fn call_own(&mut self, id: FunctionId, arguments: Vec<Expr>, span: Span) -> Expr {

@@ -23,7 +23,9 @@ impl Checker<Godot> {
         match self.type_of_word(token) {
             Some(Type::Void) => Err(self.expected("an expression")),
             Some(Type::Struct(_)) if next == sym::LEFT_PAREN => self.struct_value(),
-            Some(Type::Struct(_)) if self.previous().symbol == sym::RETURN => Err(self.refuse_struct_array()),
+            Some(Type::Struct(_)) if next == sym::LEFT_BRACKET && self.previous().symbol != sym::ASSIGN => {
+                Err(self.refuse_struct_array())
+            }
             Some(_) if next == sym::LEFT_BRACKET => self.array_value(None),
             _ if next == sym::LEFT_PAREN => {
                 if self.dialect.in_constant && !self.overloads(token.symbol).is_empty() {
@@ -64,7 +66,12 @@ impl Checker<Godot> {
         let mut values = Vec::new();
         for field in &definition.fields {
             self.expect(if values.is_empty() { sym::LEFT_PAREN } else { sym::COMMA })?;
-            values.push(self.common_initialiser(&field.ty)?);
+            let is_constructed = field.ty.is_array() && self.type_of_word(self.peek()).is_some();
+            values.push(if is_constructed {
+                self.array_value(Some(&field.ty))?
+            } else {
+                self.common_initialiser(&field.ty)?
+            });
         }
         self.expect(sym::RIGHT_PAREN)?;
         Ok(Expr::new(ExprKind::Construct(values), ty, self.since(start)))
@@ -153,10 +160,43 @@ impl Checker<Godot> {
     }
 
     pub(super) fn member(&mut self, base: Expr, name: Token) -> Parsed<Expr> {
-        if base.ty.is_array() && name.symbol == sym::LENGTH {
-            self.length_method(base)
-        } else {
-            Ok(self.common_member(base, name))
+        if !base.ty.is_array() || name.symbol != sym::LENGTH {
+            return Ok(self.common_member(base, name));
+        }
+        let length = self.length_method(base)?;
+        if let Some(name) = self.next_variable_in_expression() {
+            let message = format!("Godot cannot find `{}` after `.length()`", self.text(name));
+            let fault =
+                Diagnostic::error("unknown-name", message).with_help("put the `.length()` in parentheses");
+            self.report_exactly(name.span, fault);
+        }
+        // To Godot it is a call, and so neither a literal nor a constant.
+        let span = length.span;
+        Ok(Expr::new(ExprKind::Sequence(vec![length]), Type::INT, span))
+    }
+
+    /// Godot reads all that follows an array's dot, to the end of the expression, as part of the method.
+    fn next_variable_in_expression(&self) -> Option<Token> {
+        let (mut depth, mut ahead) = (0, 0);
+        loop {
+            let token = self.peek_at(ahead);
+            ahead += 1;
+            match token.symbol {
+                sym::SEMICOLON | sym::NOTHING => return None,
+                sym::RIGHT_PAREN | sym::RIGHT_BRACKET | sym::RIGHT_BRACE | sym::COMMA | sym::COLON
+                    if depth == 0 =>
+                {
+                    return None;
+                }
+                sym::LEFT_PAREN | sym::LEFT_BRACKET | sym::LEFT_BRACE | sym::QUESTION => depth += 1,
+                sym::RIGHT_PAREN | sym::RIGHT_BRACKET | sym::RIGHT_BRACE | sym::COLON => depth -= 1,
+                sym::DOT if self.peek_at(ahead).symbol == sym::LENGTH => return None,
+                sym::DOT => ahead += 1,
+                _ if self.is_name(token) && self.peek_at(ahead).symbol != sym::LEFT_PAREN => {
+                    return Some(token);
+                }
+                _ => {}
+            }
         }
     }
 }

@@ -31,6 +31,7 @@ pub use dialect::KEYWORDS;
 pub use hints::hint_names;
 pub use shader_types::{BuiltIn, SHADER_TYPES, ShaderType};
 
+use self::preprocessor::Preprocessed;
 use crate::Checked;
 use crate::check::Checker;
 use crate::lex::Symbol;
@@ -54,17 +55,28 @@ impl Default for Options<'_> {
     }
 }
 
-/// A `.gdshaderinc` needs no `shader_type`, and may use what any type of shader has.
+/// A `.gdshaderinc` needs no `shader_type`, and is checked as the type that suits it best.
 pub fn check(source: &Arc<Source>, options: &Options) -> Checked {
     let text = preprocessor::preprocess(source, options);
     if text.diagnostics.iter().any(Diagnostic::is_error) {
         let module = Module { sources: text.sources, ..Module::default() };
         return Checked { module: Arc::new(module), diagnostics: text.diagnostics };
     }
-    let godot = Godot { globals: options.globals.map(<[_]>::to_vec), evaluates: true, ..Godot::default() };
+    if !is_include(source.path()) {
+        return check_as(None, text, options);
+    }
+    let results = SHADER_TYPES.iter().map(|ty| check_as(Some(ty), text.clone(), options));
+    let errors = |checked: &Checked| checked.diagnostics.iter().filter(|found| found.is_error()).count();
+    results.min_by_key(errors).unwrap_or_default()
+}
+
+/// With no `shader_type`, the text must declare one.
+fn check_as(shader_type: Option<&'static ShaderType>, text: Preprocessed, options: &Options) -> Checked {
+    let globals = options.globals.map(<[_]>::to_vec);
+    let godot = Godot { globals, shader_type, evaluates: true, ..Godot::default() };
     let mut checker = Checker::new(godot, text.tokens, text.symbols, text.sources);
     checker.module.macros = text.macros;
-    if !is_include(source.path()) && checker.shader_type().is_err() && checker.position() > 0 {
+    if shader_type.is_none() && checker.shader_type().is_err() && checker.position() > 0 {
         checker.recover(0);
     }
     checker.declarations();
@@ -80,7 +92,7 @@ pub fn is_include(path: &Path) -> bool {
 #[derive(Default)]
 struct Godot {
     globals: Option<Vec<(String, Type)>>,
-    /// `None` in an include, or where it is missing.
+    /// `None` where it is missing or unknown. What any type has is then allowed.
     shader_type: Option<&'static ShaderType>,
     /// The name of the function being read, if it is a stage.
     stage: Option<&'static str>,

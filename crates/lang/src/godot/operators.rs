@@ -65,6 +65,16 @@ impl Checker<Godot> {
         if !is_allowed(op, &target.ty, &value.ty) {
             return self.invalid_operands(op, &target, &value);
         }
+        // Godot groups a chain of assignments from the left, so the last value meets the first target.
+        if let ExprKind::Assign { op: None, target: middle, .. } = &value.kind
+            && middle.span.start == value.span.start
+            && middle.ty != target.ty
+        {
+            return self.invalid_operands(sym::ASSIGN, &target, &value);
+        }
+        if matches!(target.ty, Type::Sampler(_)) {
+            self.renderer_fault(target.span, "a sampler is assigned".into());
+        }
         self.common_assign(op, target, value)
     }
 

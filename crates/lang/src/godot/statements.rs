@@ -51,7 +51,14 @@ impl Checker<Godot> {
         self.dialect.precision = self.precision();
         let ty = self.value_type()?;
         let ty = self.array_suffix(ty)?;
+        let mut is_first = true;
         let outcome = self.each_name(|checker, name| {
+            if !std::mem::take(&mut is_first) && ty.is_array() {
+                checker.renderer_fault(
+                    name.span,
+                    "only the first name gets the size written after the type".into(),
+                );
+            }
             checker.check_local_is_new(name);
             checker.dialect.in_constant = is_const;
             let declarator = checker.rest_of_declarator(name, &ty)?;

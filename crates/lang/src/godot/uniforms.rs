@@ -19,7 +19,9 @@ impl Checker<Godot> {
         if scope != UniformScope::Material && !self.eat_word("uniform") {
             return Err(self.expected("`uniform`"));
         }
-        self.interpolation();
+        if let Some(word) = self.interpolation() {
+            self.error("invalid-uniform", word.span, "uniforms are not interpolated");
+        }
         self.precision();
         let ty = self.type_unless(|ty| matches!(ty, Type::Void | Type::Struct(_)))?;
         let (name, ty) = self.interface_name(ty)?;

@@ -7,9 +7,8 @@ use rustc_hash::FxHashSet;
 use shadeloom_source::{Diagnostic, Severity};
 
 use crate::Checked;
+use crate::check::MOST_WARNINGS;
 use crate::tree::{Module, Span};
-
-const MOST_WARNINGS: usize = 100;
 
 /// A shader's diagnostics with its warnings, less those that a comment silences.
 pub fn diagnostics(checked: &Checked) -> Vec<Diagnostic> {

@@ -12,6 +12,13 @@ impl Preprocessor<'_> {
         if count(sym::LEFT_PAREN) != count(sym::RIGHT_PAREN) {
             return Err(self.error(span, "the parentheses of this condition do not pair up"));
         }
+        if count(sym::QUESTION) > 0 {
+            return Err(self.error(span, "Godot has no `?:` in conditions"));
+        }
+        let is_defined = |token: &Token| self.text(*token) == "defined";
+        if matches!(tokens, [before @ .., last, _] if is_defined(last) && before.iter().any(is_defined)) {
+            return Err(self.error(span, "Godot needs parentheses on the last of several `defined`s"));
+        }
         let mut tokens = self.replace_defined(tokens).ok_or_else(|| {
             self.error(span, "`defined` takes a macro's name, and only `&&` or `||` can follow it")
         })?;

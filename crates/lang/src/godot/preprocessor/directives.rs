@@ -1,12 +1,14 @@
 use std::rc::Rc;
 
-use shadeloom_source::{Diagnostic, SHADER_BYTES, Source};
+use shadeloom_source::{Diagnostic, Limit, SHADER_BYTES, Source};
 
 use super::{BUILT_IN_MACROS, File, Macro, Outcome, Preprocessor};
 use crate::cpp::INCLUDED_BYTES;
 use crate::godot::is_include;
 use crate::lex::{Symbol, Token, TokenKind, sym};
 use crate::tree::Span;
+
+pub const PARAMETERS: Limit = Limit::new("parameters of a gdshader's macro", 128);
 
 /// Godot's own bound.
 const INCLUDE_DEPTH: usize = 25;
@@ -100,6 +102,7 @@ impl Preprocessor<'_> {
                 _ => return Err(self.error(name.span, "a macro's parameters are one or more names")),
             }
         }
+        PARAMETERS.check(parameters.len()).map_err(|fault| self.locate(fault, name.span))?;
         if [body.first(), body.last()].into_iter().flatten().any(|edge| edge.symbol == sym::HASH_HASH) {
             return Err(self.error(name.span, "`##` needs something on each side"));
         }

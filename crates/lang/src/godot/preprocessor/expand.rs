@@ -3,6 +3,7 @@
 use shadeloom_source::{Diagnostic, Limit};
 
 use super::{Macro, Outcome, Preprocessor};
+use crate::check::MOST_WARNINGS;
 use crate::cpp::EXPANDED_TOKENS;
 use crate::lex::{Lines, Symbol, Token, TokenKind, lex_with, sym};
 use crate::tree::Span;
@@ -105,7 +106,7 @@ impl Preprocessor<'_> {
                 part = &part[1..];
             }
             made.extend(part);
-            self.budget.made += part.len() + definition.parameters.len() / 16;
+            self.budget.made += part.len();
             EXPANDED_TOKENS.check(self.budget.made).map_err(|fault| self.locate(fault, span))?;
         }
         Ok(made)
@@ -122,8 +123,7 @@ impl Preprocessor<'_> {
     /// Godot puts in one argument after another, so a later parameter's name is replaced inside an
     /// earlier argument too. We put them all in at once.
     fn check_argument_names(&mut self, name: Token, definition: &Macro, arguments: &[&[Token]]) {
-        const MOST_WARNINGS: usize = 100;
-        if self.out.diagnostics.len() >= MOST_WARNINGS || arguments.len() > MOST_WARNINGS {
+        if self.out.diagnostics.len() >= MOST_WARNINGS {
             return;
         }
         let clash = arguments.iter().enumerate().find_map(|(place, argument)| {

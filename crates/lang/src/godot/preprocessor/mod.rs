@@ -15,7 +15,7 @@ use super::Options;
 use crate::lex::{Lines, Symbol, Symbols, Token, TokenKind, lex_with, sym};
 use crate::tree::{Name, Span};
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Preprocessed {
     pub tokens: Vec<Token>,
     pub symbols: Symbols,
@@ -166,7 +166,9 @@ impl Preprocessor<'_> {
         for token in tokens.iter().filter(|token| token.symbol == sym::STAR || token.kind == TokenKind::Stray)
         {
             match &source.text().as_bytes()[token.span.start as usize..] {
-                [b'*', b'/', ..] => return Err(self.error(token.span, "this `*/` closes no comment")),
+                [b'*', b'/', ..] => {
+                    return Err(self.error(token.span, "Godot's editor rejects a `*/` that closes no comment"));
+                }
                 [b'/', b'*', ..] => {
                     return Err(
                         self.error(token.span, "Godot's editor rejects a comment that is never closed")
@@ -185,7 +187,7 @@ impl Preprocessor<'_> {
 
     fn plain_line(&mut self, line: &[Token]) -> Outcome {
         if let Some(hash) = line.iter().find(|&&token| self.has_hash(token)) {
-            return Err(self.error(hash.span, "Godot takes `#` only at the start of a directive"));
+            return Err(self.error(hash.span, "Godot's editor takes `#` only at the start of a directive"));
         }
         self.out.tokens.extend(line);
         Ok(())
