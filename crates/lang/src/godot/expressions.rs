@@ -135,6 +135,7 @@ impl Checker<Godot> {
         if self.dialect.in_constant {
             self.check_constant_call(&value);
         }
+        self.check_cube_array_size(&value);
         Ok(self.coerce(value, ty))
     }
 

@@ -7,7 +7,7 @@ use shadeloom_source::Diagnostic;
 use super::Godot;
 use crate::check::{Checker, Parsed, operators};
 use crate::lex::{Symbol, Token};
-use crate::tree::{Expr, ExprKind, Span, Type};
+use crate::tree::{Expr, ExprKind, Scalar, Span, Type};
 
 impl Checker<Godot> {
     pub(super) fn renderer_fault(&mut self, span: Span, cause: String) {
@@ -47,6 +47,14 @@ impl Checker<Godot> {
         if self.built_ins_named(name).next().is_some() {
             let cause = format!("the local `{}` is taken for another stage's built-in", self.text(name));
             self.renderer_fault(name.span, cause);
+        }
+    }
+
+    /// To the editor a cube array's size is an `ivec2`, but to the renderer it is an `ivec3`.
+    pub(super) fn check_cube_array_size(&mut self, initialiser: &Expr) {
+        if matches!(&initialiser.kind, ExprKind::Construct(parts) if initialiser.ty == Type::Vector(Scalar::Int, 2) && parts[0].ty.size() == Some(3))
+        {
+            self.renderer_fault(initialiser.span, "the size of a cube array needs `.xy`".into());
         }
     }
 

@@ -150,6 +150,11 @@ impl Checker<Godot> {
         let flat = interpolation.is_some_and(|word| word.symbol == sym::FLAT);
         let id = self.add_global(name, ty, Storage::Varying { flat }, None);
         self.dialect.varyings.insert(id, Default::default());
+        // After `name[size]`, Godot takes any token for the semicolon.
+        if self.previous().symbol == sym::RIGHT_BRACKET {
+            self.advance();
+            return Ok(());
+        }
         self.semicolon()
     }
 }

@@ -6,7 +6,11 @@ use crate::support::{Folder, Outcome, repository};
 
 /// The code and line of each diagnostic.
 fn summary(outcome: &Outcome) -> Vec<String> {
-    outcome.json_lines().iter().map(|row| format!("{} {}", row["code"].as_str().unwrap(), row["line"])).collect()
+    outcome
+        .json_lines()
+        .iter()
+        .map(|row| format!("{} {}", row["code"].as_str().unwrap(), row["line"]))
+        .collect()
 }
 
 fn check_json(folder: &Folder, arguments: &[&str]) -> Outcome {
@@ -68,8 +72,15 @@ fn each_fault_gives_one_error_with_its_fix() {
         }
         void fragment() { UV = vec2(0.0); }",
     );
-    let expected =
-        ["invalid-hint 2", "type-mismatch 4", "unknown-name 5", "syntax 6", "syntax 6", "unknown-name 7", "not-assignable 9"];
+    let expected = [
+        "invalid-hint 2",
+        "type-mismatch 4",
+        "unknown-name 5",
+        "syntax 6",
+        "syntax 6",
+        "unknown-name 7",
+        "not-assignable 9",
+    ];
     assert_eq!(summary(&outcome), expected);
     let rows = outcome.json_lines();
     assert_eq!([0, 1, 5].map(|at| &rows[at]["replacement"]), ["source_color", "1.0", "MODEL_MATRIX"]);
@@ -98,8 +109,13 @@ fn warnings_are_given_where_they_are_true() {
         ("float a = 1.0, b = 2.0; ALPHA = SUB(a, b);", ""),
     ];
     for (body, code) in cases {
-        let outcome = check_spatial(&format!("#define SUB(a, b) (a - b)\nvoid fragment() {{ {body} }}")).succeeded();
-        assert_eq!(summary(&outcome), Vec::from_iter((!code.is_empty()).then(|| format!("{code} 3"))), "{body}");
+        let outcome =
+            check_spatial(&format!("#define SUB(a, b) (a - b)\nvoid fragment() {{ {body} }}")).succeeded();
+        assert_eq!(
+            summary(&outcome),
+            Vec::from_iter((!code.is_empty()).then(|| format!("{code} 3"))),
+            "{body}"
+        );
     }
 }
 
@@ -116,7 +132,10 @@ fn comments_and_options_silence_warnings_but_not_errors() {
     );
     assert_eq!(summary(&check_spatial(&text)), ["sin-hash 4"]);
     assert!(summary(&check_spatial(&format!("{text} /* shadeloom: allow-file(sin-hash) */"))).is_empty());
-    assert_eq!(summary(&check_spatial("const float A = 1; // shadeloom: allow(type-mismatch)")), ["type-mismatch 2"]);
+    assert_eq!(
+        summary(&check_spatial("const float A = 1; // shadeloom: allow(type-mismatch)")),
+        ["type-mismatch 2"]
+    );
 
     let folder = Folder::with(&[("a.gdshader", &format!("shader_type spatial;\n{text}"))]);
     assert_eq!(folder.run(&["check", "--deny-warnings"]).status, Some(1));
@@ -144,7 +163,10 @@ shader_parameter/sped = 2.0
 fn a_project_is_checked_with_its_scenes_includes_and_globals() {
     let user = "shader_type canvas_item;\n#include \"res://lib/bad.gdshaderinc\"\n";
     let folder = Folder::with(&[
-        ("project.godot", "[shader_globals]\ntint={\n\"type\": \"color\",\n\"value\": Color(1, 1, 1, 1)\n}\n"),
+        (
+            "project.godot",
+            "[shader_globals]\ntint={\n\"type\": \"color\",\n\"value\": Color(1, 1, 1, 1)\n}\n",
+        ),
         ("a.gdshader", user),
         ("b.gdshader", user),
         ("lib/bad.gdshaderinc", "\n\nglobal uniform vec3 tint;\n"),
@@ -157,7 +179,10 @@ fn a_project_is_checked_with_its_scenes_includes_and_globals() {
         ("ignored/old.gdshader", "broken"),
     ]);
     let outcome = check_json(&folder, &["."]);
-    assert_eq!(summary(&outcome), ["invalid-uniform 3", "type-mismatch 7", "unknown-parameter 13", "unknown-name 2"]);
+    assert_eq!(
+        summary(&outcome),
+        ["invalid-uniform 3", "type-mismatch 7", "unknown-parameter 13", "unknown-name 2"]
+    );
     let rows = outcome.json_lines();
     assert_eq!([&rows[0]["file"], &rows[1]["file"]], ["lib/bad.gdshaderinc", "level.tscn"]);
     assert_eq!(rows[1]["column"], 46);
@@ -188,7 +213,10 @@ fn macros_and_include_folders_come_from_the_command_line() {
 
 #[test]
 fn only_shader_files_are_included() {
-    let folder = Folder::with(&[("a.gdshader", "shader_type sky;\n#include \"notes.txt\"\n"), ("notes.txt", "private")]);
+    let folder = Folder::with(&[
+        ("a.gdshader", "shader_type sky;\n#include \"notes.txt\"\n"),
+        ("notes.txt", "private"),
+    ]);
     let outcome = folder.run(&["check"]);
     assert!(outcome.text().contains("bad-include") && !outcome.text().contains("private"));
 }
@@ -197,7 +225,8 @@ fn only_shader_files_are_included() {
 fn a_file_saved_on_windows_gives_the_same_report() {
     let text = "shader_type sky;\n// größe\n#define A \\\n1\nconst float B = A;\n";
     let windows = format!("\u{feff}{}", text.replace('\n', "\r\n"));
-    let [plain, saved] = [text, &windows].map(|text| check_json(&Folder::with(&[("my é/a.GDShader", text)]), &[]));
+    let [plain, saved] =
+        [text, &windows].map(|text| check_json(&Folder::with(&[("my é/a.GDShader", text)]), &[]));
     assert_eq!(summary(&plain), ["type-mismatch 5"]);
     assert_eq!(plain.text(), saved.text());
 }

@@ -18,7 +18,8 @@ struct Editor {
 
 impl Editor {
     fn start(folder: &Folder, name: &str) -> Self {
-        let mut server = folder.command(&["lsp"]).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+        let mut server =
+            folder.command(&["lsp"]).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
         let output = BufReader::new(server.stdout.take().unwrap());
         let uri = uri::from_path(&folder.path(name));
         let mut editor = Self { server, output, uri, position: Value::Null, diagnostics: Value::Null };
@@ -29,7 +30,9 @@ impl Editor {
     }
 
     fn notify(&mut self, method: &str, params: Value) {
-        Message::from(Notification::new(method.into(), params)).write(self.server.stdin.as_mut().unwrap()).unwrap();
+        Message::from(Notification::new(method.into(), params))
+            .write(self.server.stdin.as_mut().unwrap())
+            .unwrap();
     }
 
     fn request(&mut self, method: &str, params: Value) -> Value {
@@ -38,7 +41,9 @@ impl Editor {
         loop {
             match Message::read(&mut self.output).unwrap().unwrap() {
                 Message::Response(response) => return response.response_result.unwrap(),
-                Message::Notification(published) => self.diagnostics = published.params["diagnostics"].clone(),
+                Message::Notification(published) => {
+                    self.diagnostics = published.params["diagnostics"].clone()
+                }
                 Message::Request(_) => {}
             }
         }
@@ -98,8 +103,14 @@ fn completion_suits_the_place_in_half_typed_source() {
     let folder = Folder::new();
     let mut editor = Editor::start(&folder, "a.gdshader");
     let head = "shader_type spatial;\nstruct Wave { vec2 way; };\nuniform float speed;\n";
-    let mut offers = |rest: &str, offered, not_offered| editor.assert_offers(&format!("{head}{rest}"), offered, not_offered);
-    offers("void fragment() { float a; AL$\nfloat b; }", &["ALBEDO", "TIME", "speed", "a", "mix"], &["POINT_SIZE", "b"]);
+    let mut offers = |rest: &str, offered, not_offered| {
+        editor.assert_offers(&format!("{head}{rest}"), offered, not_offered)
+    };
+    offers(
+        "void fragment() { float a; AL$\nfloat b; }",
+        &["ALBEDO", "TIME", "speed", "a", "mix"],
+        &["POINT_SIZE", "b"],
+    );
     offers("void vertex() {\n\tVERTEX.y = sin($", &["POINT_SIZE"], &["ALBEDO"]);
     offers("void f(Wave waves[2]) { waves[1].$ }", &["way"], &["speed"]);
     offers("void f(Wave wave) { wave.way.$", &["x", "xy"], &["z"]);
@@ -114,8 +125,12 @@ fn hover_and_definitions_reach_into_includes() {
     let include = "#define SPEED 2.0\nfloat wave(float x) { return x; }\nvec2 wave(vec2 x) { return x; }\n";
     let folder = Folder::with(&[("my lib/wave.gdshaderinc", include)]);
     let mut editor = Editor::start(&folder, "a.gdshader");
-    let shader = |body| format!("shader_type spatial;\n#include \"my lib/wave.gdshaderinc\"\nvoid vertex() {{ {body} }}");
-    for (body, line) in [("UV = wa$ve(UV);", 2), ("UV.x = $wave(1.0);", 1), ("UV *= SPEED$;", 0), ("wave$(", 1)] {
+    let shader = |body| {
+        format!("shader_type spatial;\n#include \"my lib/wave.gdshaderinc\"\nvoid vertex() {{ {body} }}")
+    };
+    for (body, line) in
+        [("UV = wa$ve(UV);", 2), ("UV.x = $wave(1.0);", 1), ("UV *= SPEED$;", 0), ("wave$(", 1)]
+    {
         let place = editor.ask("definition", &shader(body));
         assert_eq!(uri::to_path(place["uri"].as_str().unwrap()), folder.path("my lib/wave.gdshaderinc"));
         assert_eq!(place["range"]["start"]["line"], line, "{body}");
@@ -131,7 +146,11 @@ fn hover_and_definitions_reach_into_includes() {
 fn glsl_and_unity_files_are_served() {
     let folder = Folder::new();
     let mut editor = Editor::start(&folder, "a.frag");
-    editor.assert_offers("uniform float u_time;\nvoid main() { gl_$ }", &["gl_FragCoord", "u_time"], &["ALBEDO"]);
+    editor.assert_offers(
+        "uniform float u_time;\nvoid main() { gl_$ }",
+        &["gl_FragCoord", "u_time"],
+        &["ALBEDO"],
+    );
     assert_eq!(editor.diagnostics[0]["code"], "unknown-name");
     editor.quit();
 

@@ -1,7 +1,9 @@
 //! Tests through the command line and the library. One binary keeps the build quick.
 
+mod check;
 mod derive;
 mod glsl;
+mod lsp;
 mod output;
 mod picture_tests;
 mod probe;

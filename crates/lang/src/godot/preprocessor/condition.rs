@@ -17,7 +17,9 @@ impl Preprocessor<'_> {
         }
         let is_defined = |token: &Token| self.text(*token) == "defined";
         if matches!(tokens, [before @ .., last, _] if is_defined(last) && before.iter().any(is_defined)) {
-            return Err(self.error(span, "Godot needs parentheses on the last of several `defined`s"));
+            return Err(
+                self.error(span, "Godot's editor needs parentheses on the last of several `defined`s")
+            );
         }
         let mut tokens = self.replace_defined(tokens).ok_or_else(|| {
             self.error(span, "`defined` takes a macro's name, and only `&&` or `||` can follow it")

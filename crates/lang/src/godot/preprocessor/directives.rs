@@ -135,7 +135,7 @@ impl Preprocessor<'_> {
             let name = leading_name(&file.tokens[at + 1..]).filter(|name| !name.starts_line);
             match name.filter(|_| file.tokens[at].symbol == sym::HASH).map(|name| self.text(name)) {
                 None => {
-                    cause = "Godot cannot skip a branch that holds `##`, or a `#` that starts no directive";
+                    cause = "Godot's editor cannot skip a branch that holds `##`, or a `#` that starts no directive";
                     break;
                 }
                 Some(word @ ("elif" | "else" | "endif")) if depth == 0 && (!is_else || word == "endif") => {

@@ -167,7 +167,9 @@ impl Preprocessor<'_> {
         {
             match &source.text().as_bytes()[token.span.start as usize..] {
                 [b'*', b'/', ..] => {
-                    return Err(self.error(token.span, "Godot's editor rejects a `*/` that closes no comment"));
+                    return Err(
+                        self.error(token.span, "Godot's editor rejects a `*/` that closes no comment")
+                    );
                 }
                 [b'/', b'*', ..] => {
                     return Err(
