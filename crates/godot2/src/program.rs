@@ -195,6 +195,7 @@ impl Compiler<'_> {
             ("SCREEN_UV", vec![(x / size[0]).value, (1.0 - y / size[1]).value]),
             ("INV_CAMERA_MATRIX", columns(&self.layout.floats(builder, Uniform::View, 16))),
             ("DISCARD", vec![builder.bool(false)]),
+            constants("DIFFUSE", &[0.9; 3]),
             constants("DIFFUSE_ALPHA", &[0.9, 0.9, 0.9, 1.0]),
             constants("SPECULAR", &[0.0; 3]),
             constants("EMISSION", &[0.0; 3]),
@@ -222,25 +223,33 @@ impl Compiler<'_> {
             normal = plain.zip(bent, |plain, bent| plain.mix(bent, depth)).normalize() * side;
         }
         let normal = Vector::new(builder, &builder.mark(marks::SHADING_NORMAL, &normal.values()));
-        let (diffuse, emission) = (variables.vector::<4>("DIFFUSE_ALPHA"), variables.vector::<3>("EMISSION"));
-        builder.mark(marks::ALBEDO, &xyz(diffuse).map(srgb::decode).values());
+        let has_alpha = uses(&self.material.fragment, "DIFFUSE_ALPHA");
+        let diffuse = variables.vector::<3>(if has_alpha { "DIFFUSE_ALPHA" } else { "DIFFUSE" });
+        let (alpha, emission) =
+            (variables.vector::<4>("DIFFUSE_ALPHA")[3], variables.vector::<3>("EMISSION"));
+        builder.mark(marks::ALBEDO, &diffuse.map(srgb::decode).values());
         builder.mark(marks::EMISSION, &emission.map(srgb::decode).values());
-        builder.mark(marks::ALPHA, &[diffuse[3].value]);
+        builder.mark(marks::ALPHA, &[alpha.value]);
 
-        let lit = if self.material.is_unshaded { xyz(diffuse) } else { self.light(&variables, normal)? };
+        let lit = if self.material.is_unshaded { diffuse } else { self.light(&variables, diffuse, normal)? };
         let Vector([red, green, blue]) = lit + emission;
         Ok(Vector([
             red,
             green,
             blue,
-            if self.material.state.blend.is_some() { diffuse[3] } else { Float::constant(builder, 1.0) },
+            if self.material.state.blend.is_some() { alpha } else { Float::constant(builder, 1.0) },
         ]))
     }
 
     /// Ambient light, and the sun by the light code or else by Lambert's and Blinn's terms.
-    fn light<'b>(&self, surface: &Variables<'b>, normal: Vector<'b, 3>) -> Result<Vector<'b, 3>> {
+    fn light<'b>(
+        &self,
+        surface: &Variables<'b>,
+        diffuse: Vector<'b, 3>,
+        normal: Vector<'b, 3>,
+    ) -> Result<Vector<'b, 3>> {
         let builder = surface.builder;
-        let (diffuse, specular) = (surface.vector::<3>("DIFFUSE_ALPHA"), surface.vector::<3>("SPECULAR"));
+        let specular = surface.vector::<3>("SPECULAR");
         let ambient = diffuse * if self.options.no_environment { 0.0 } else { AMBIENT };
         if self.options.no_sun {
             return Ok(ambient);

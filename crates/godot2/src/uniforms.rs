@@ -11,9 +11,11 @@ use shadeloom_godot_files::{Files, Resource};
 use shadeloom_lang::godot2::type_name;
 use shadeloom_lang::tree::{GlobalId, Storage, Type};
 use shadeloom_scene::{Parameter, ParameterKind, Setting};
-use shadeloom_source::{Diagnostic, Result, SHADER_BYTES, Source};
+use shadeloom_source::{Diagnostic, Limit, Result, SHADER_BYTES, Source};
 
 use crate::material::Material;
+
+const UNIFORMS: Limit = Limit::new("uniforms in a Godot 2 material", 4096);
 
 #[derive(Default)]
 pub struct Uniforms {
@@ -58,6 +60,7 @@ impl Uniforms {
     }
 
     fn add(&mut self, mut parameter: Parameter, ty: &Type, resource: &Resource, files: &Files) -> Result<()> {
+        UNIFORMS.check(self.parameters.len() + 1).map_err(|past| past.at(resource.location.clone()))?;
         let key = format!("shader_param/{}", parameter.name);
         if let ParameterKind::Texture(dimension) = parameter.kind {
             let binding = match files.resource(resource, &key)? {

@@ -71,8 +71,10 @@ impl Invocation<'_> {
             Type::Sampler(_) | Type::Void | Type::Unknown => {}
             _ => {
                 let function = self.frame.function.map(|id| self.module[id].name.clone()).unwrap_or_default();
-                let shape =
-                    TraceShape { type_name: ty.to_string().into(), unsigned: scalar_of(ty) == Scalar::Uint };
+                let shape = TraceShape {
+                    type_name: self.module.spell(ty).into(),
+                    unsigned: scalar_of(ty) == Scalar::Uint,
+                };
                 self.b.trace(name.into(), function, shape, values);
             }
         }

@@ -46,6 +46,7 @@ impl Engine {
         match ending(path).as_str() {
             "gdshader" | "tscn" | "res" | "scn" | "material" => Some(Self::Godot),
             "frag" | "fs" | "fsh" | "glsl" | "vert" | "vs" | "json" => Some(Self::Glsl),
+            "shadergraph" => Some(Self::Unity),
             // A Shadertoy's tabs.
             _ if path.is_dir() => Some(Self::Glsl),
             _ => None,

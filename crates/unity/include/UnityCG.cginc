@@ -91,6 +91,8 @@ float LinearEyeDepth(float depth) { return 1 / (_ZBufferParams.z * depth + _ZBuf
 struct appdata_img { float4 vertex : POSITION; float2 texcoord : TEXCOORD0; };
 struct v2f_img { float4 pos : SV_POSITION; float2 uv : TEXCOORD0; };
 
+float2 MultiplyUV(float4x4 transform, float2 uv) { return mul(transform, float4(uv, 0, 0)).xy; }
+
 v2f_img vert_img(appdata_img corner) {
     v2f_img placed = { UnityObjectToClipPos(corner.vertex), corner.texcoord };
     return placed;
@@ -182,6 +184,8 @@ float3 ShadeVertexLights(float4 vertex, float3 normal) {
     float3 viewNormal = normalize(mul((float3x3)UNITY_MATRIX_IT_MV, normal));
     return UNITY_LIGHTMODEL_AMBIENT.rgb + unity_LightColor[0].rgb * max(dot(viewNormal, unity_LightPosition[0].xyz), 0);
 }
+
+#define ShadeVertexLightsFull(vertex, normal, count, withSpots) ShadeVertexLights(vertex, normal)
 
 // Shadow casters
 

@@ -11,6 +11,8 @@ Unity_GlossyEnvironmentData UnityGlossyEnvironmentSetup(float smoothness, float3
     return gloss;
 }
 
+void ResetUnityGI(out UnityGI arriving) { arriving = (UnityGI)0; }
+
 UnityGI UnityGI_Base(UnityGIInput place, float occlusion, float3 normal) {
     UnityGI arriving = (UnityGI)0;
     arriving.light = place.light;

@@ -1,6 +1,11 @@
 #ifndef UNITY_LIGHTING_COMMON_INCLUDED
 #define UNITY_LIGHTING_COMMON_INCLUDED
 
+#ifdef LIGHTPROBE_SH
+#define UNITY_SHOULD_SAMPLE_SH 1
+#define UNITY_LIGHT_FUNCTION_APPLY_INDIRECT
+#endif
+
 float4 _LightColor0, _SpecColor;
 
 struct UnityLight { float3 color; float3 dir; float ndotl; };

@@ -23,6 +23,7 @@ mod world;
 use std::path::Path;
 use std::sync::Arc;
 
+use rustc_hash::FxHashSet;
 use shadeloom_lang::Checked;
 use shadeloom_scene::{Options, Scene};
 use shadeloom_source::{Diagnostic, Result, SHADER_BYTES, Severity, Source};
@@ -53,10 +54,12 @@ pub fn check(source: &Arc<Source>, options: &Options) -> Vec<Checked> {
         }));
     }
     // Passes share code, and so its faults.
-    let mut seen = Vec::new();
+    let mut seen = FxHashSet::default();
     for checked in &mut results {
-        checked.diagnostics.retain(|found| !seen.contains(found));
-        seen.extend_from_slice(&checked.diagnostics);
+        checked.diagnostics.retain(|found| {
+            let place = found.location().map(|location| (location.path().to_owned(), location.range()));
+            seen.insert((place, found.message().to_owned()))
+        });
     }
     results
 }

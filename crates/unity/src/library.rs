@@ -12,11 +12,11 @@ macro_rules! files {
     ($($name:literal)*) => { [$(($name, include_str!(concat!("../include/", $name)))),*] };
 }
 
-const FILES: [(&str, &str); 15] = files!(
+const FILES: [(&str, &str); 16] = files!(
     "AutoLight.cginc" "HLSLSupport.cginc" "Lighting.cginc" "Surface.cginc" "UnityCG.cginc"
     "UnityGlobalIllumination.cginc" "UnityInstancing.cginc" "UnityLightingCommon.cginc" "UnityMetaPass.cginc"
     "UnityPBSLighting.cginc" "UnityShaderVariables.cginc" "UnityShadowLibrary.cginc" "UnityStandardBRDF.cginc"
-    "UnityStandardUtils.cginc" "UnityUI.cginc"
+    "UnityStandardUtils.cginc" "UnityUI.cginc" "UnitySprites.cginc"
 );
 
 /// Files of Unity's whose names we keep in another.

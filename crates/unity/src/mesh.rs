@@ -17,7 +17,9 @@ pub fn load(choice: &MeshChoice, subdivide: Option<u32>) -> Result<Mesh, Diagnos
         MeshChoice::Named(name) => match name.as_str() {
             "plane" => (with_v_up(&square(10.0, subdivide.unwrap_or(9), Vec3::ZERO, Facing::Y)?), MIRROR_X),
             "cube" | "box" => (with_whole_faces(&named_mesh(name, subdivide)?), MIRROR_Z),
-            _ => (with_v_up(&named_mesh(name, subdivide)?), MIRROR_Z),
+            "quad" => (with_v_up(&named_mesh(name, subdivide)?), MIRROR_Z),
+            // This puts a round mesh's seam at the back.
+            _ => (with_v_up(&named_mesh(name, subdivide)?), MIRROR_X),
         },
     };
     Ok(with_second_uvs(mirrored(&mesh, mirror)))

@@ -71,7 +71,12 @@ impl Plan {
             }
         }
         if plan.actions.is_empty() && plan.notes.is_empty() {
-            return Err(nothing_drawn(subshader));
+            plan.caster.ok_or_else(|| nothing_drawn(subshader))?;
+            let note = Diagnostic::note(
+                "nothing-to-draw",
+                "this shader only casts a shadow, so the object is not seen",
+            );
+            plan.notes.push(note.at(subshader.location.clone()));
         }
         let casts = queue(subshader) <= LAST_OPAQUE_QUEUE;
         plan.caster = plan.caster.or_else(|| plan.fallback_caster(shader)).filter(|_| casts);

@@ -135,7 +135,7 @@ impl<D: Dialect> Checker<D> {
             }
         }
         self.expect(sym::RIGHT_BRACE)?;
-        if fields.is_empty() && errors == self.error_count() {
+        if fields.is_empty() && !D::HAS_EMPTY_STRUCTS && errors == self.error_count() {
             self.error("invalid-type", name.span, "a struct needs at least one field");
         }
         let scalar_count = fields.iter().map(|field| field.ty.scalar_count()).sum();

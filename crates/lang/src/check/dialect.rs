@@ -12,6 +12,7 @@ pub trait Dialect: Sized {
     const REPORTS_WHERE_NOTICED: bool = false;
     const HAS_COMMA_OPERATOR: bool = true;
     const HAS_NESTED_ARRAYS: bool = false;
+    const HAS_EMPTY_STRUCTS: bool = false;
     /// What `%` means.
     const PERCENT: BinaryOp = BinaryOp::Remainder;
 

@@ -1,6 +1,7 @@
 //! Godot 2's material shaders. A stage is bare statements, with uniforms and functions among them.
 //!
-//! The statements become the function [`MAIN`]. `DIFFUSE` is the colour part of `DIFFUSE_ALPHA`.
+//! The statements become the function [`MAIN`]. In code that names `DIFFUSE_ALPHA`, `DIFFUSE` is a part
+//! of that variable.
 
 mod built_ins;
 mod program;
@@ -77,10 +78,11 @@ impl Dialect for Godot2 {
     fn built_in_variable(checker: &mut Checker<Self>, name: Token) -> Option<Expr> {
         let (text, stage) = (checker.text(name), checker.dialect.stage);
         let ty = built_ins::variable(text, stage)?;
-        if (text, stage) != ("DIFFUSE", Stage::Fragment) {
+        let whole = checker.symbols.find("DIFFUSE_ALPHA");
+        let Some(symbol) = whole.filter(|_| (text, stage) == ("DIFFUSE", Stage::Fragment)) else {
             return Some(checker.built_in(name, ty, Access::Writable));
-        }
-        let whole = Token { symbol: checker.symbols.intern("DIFFUSE_ALPHA"), ..name };
+        };
+        let whole = Token { symbol, ..name };
         let whole = checker.built_in(whole, Type::Vector(Scalar::Float, 4), Access::Writable);
         Some(Expr::new(ExprKind::Swizzle(Box::new(whole), vec![0, 1, 2]), ty, name.span))
     }

@@ -18,8 +18,11 @@ pub fn with_functions_first(tokens: Vec<Token>) -> Vec<Token> {
     for (place, &token) in tokens.iter().enumerate() {
         is_in_function |= depth == 0 && starts_function(&tokens[place..]);
         if is_in_function && token.kind != TokenKind::End { &mut functions } else { &mut main }.push(token);
-        depth = (depth + usize::from(token.symbol == sym::LEFT_BRACE))
-            .saturating_sub(usize::from(token.symbol == sym::RIGHT_BRACE));
+        match token.symbol {
+            sym::LEFT_BRACE => depth += 1,
+            sym::RIGHT_BRACE => depth = depth.saturating_sub(1),
+            _ => {}
+        }
         is_in_function &= depth > 0 || !matches!(token.symbol, sym::RIGHT_BRACE | sym::SEMICOLON);
     }
     [functions, main].concat()

@@ -7,7 +7,7 @@ use super::types::shaped;
 use super::{Hlsl, type_name};
 use crate::check::{Access, Binding, Checker, Declarator, Parsed, Qualifiers, TYPE_SCALARS};
 use crate::lex::{Token, TokenKind, sym};
-use crate::tree::{Expr, ExprKind, Global, Literal, Name, Storage, Type};
+use crate::tree::{Expr, ExprKind, Global, Literal, Name, Scalar, Storage, Type};
 
 /// Types of stages and resources that Unity has and that cannot be drawn.
 const UNSUPPORTED_TYPES: [&str; 7] = [
@@ -182,7 +182,11 @@ impl Checker<Hlsl> {
             )));
         }
         self.dialect.type_words.push(word.symbol);
+        let is_unsigned = self.eat_word("unsigned");
         let mut ty = self.type_name()?;
+        if is_unsigned {
+            ty = ty.with_scalar(Scalar::Uint);
+        }
         if self.eat(sym::LESS) {
             ty = self.template_arguments(ty)?;
         }

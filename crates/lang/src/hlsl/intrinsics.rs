@@ -79,6 +79,13 @@ impl Checker<Hlsl> {
         let Some(&(_, count, rule)) = FUNCTIONS.iter().find(|row| row.0 == &*text) else {
             return self.common_call(name, &[], arguments, span);
         };
+        if let ("any" | "all", [flags]) = (&*text, &arguments[..])
+            && *flags.ty.element() == Type::BOOL
+            && flags.ty.is_array()
+        {
+            let function = if &*text == "any" { Intrinsic::Any } else { Intrinsic::All };
+            return Expr::new(ExprKind::Intrinsic(function, arguments), Type::BOOL, span);
+        }
         let ty = meeting_type(&arguments, Scalar::Int).filter(|_| arguments.len() == count);
         let is_product = &*text == "mul"
             && arguments.len() == 2

@@ -74,6 +74,7 @@ const RESERVED: [&str; 15] = [
 
 impl Dialect for Hlsl {
     const HAS_NESTED_ARRAYS: bool = true;
+    const HAS_EMPTY_STRUCTS: bool = true;
 
     fn built_in_type(&self, word: &str) -> Option<Type> {
         types::named(word)

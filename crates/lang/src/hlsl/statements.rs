@@ -23,7 +23,7 @@ impl Checker<Hlsl> {
             self.type_alias()
         } else if self.at(sym::FOR) {
             self.leaking_for(block)
-        } else if self.at_declaration() {
+        } else if self.at_declaration() || self.text(self.peek()) == "unsigned" {
             self.hlsl_local_declaration(block)
         } else {
             self.common_statement(block)

@@ -8,7 +8,7 @@ use shadeloom_lang::hlsl;
 use shadeloom_lang::tree::{Global, Module, Name, Type};
 use shadeloom_lower::{Invocation, Stage, dimension, ir_types, settings_to_words};
 use shadeloom_scene::{ParameterKind, UniformLayout, View};
-use shadeloom_source::Diagnostic;
+use shadeloom_source::{Diagnostic, Limit};
 
 use super::record::fit;
 use super::{Compiler, Result};
@@ -17,7 +17,9 @@ use crate::shaderlab::{Command, unsupported};
 use crate::textures::{CAMERA_DEPTH, InlineSampler, SHADOWS};
 use crate::world::World;
 
-const TIMES: [&str; 3] = ["_Time", "_SinTime", "_CosTime"];
+const TEXTURES: Limit = Limit::new("textures and samplers that a Unity program declares", 1024);
+
+pub const TIMES: [&str; 3] = ["_Time", "_SinTime", "_CosTime"];
 
 #[derive(PartialEq)]
 pub enum Uniform {
@@ -97,6 +99,7 @@ impl<'a> Inputs<'a> {
 
     fn bind(&self, Global { name, ty, .. }: &Global, time: Float<'_>) -> Result<Vec<Value>> {
         let builder = time.builder;
+        TEXTURES.check(self.textures.borrow().len())?;
         if let Type::Sampler(sampler) = ty {
             return Ok(vec![builder.int(self.slot(name, dimension(sampler.kind), None) as i32)]);
         }

@@ -14,7 +14,7 @@ use shadeloom_lang::tree::{FunctionId, Module};
 use shadeloom_scene::{Options, UniformLayout};
 use shadeloom_source::Diagnostic;
 
-pub use inputs::{TextureUse, Uniform, is_given_by_engine};
+pub use inputs::{TIMES, TextureUse, Uniform, is_given_by_engine};
 
 use crate::material::Material;
 use crate::pragmas::Named;

@@ -58,10 +58,15 @@ fn run_vertex(stages: Stages<'_>, module: &Module, id: FunctionId) -> Result<([V
     let mut invocation = stages.inputs.invocation(module, builder, Stage::Vertex)?;
     let outputs =
         run_stage(&mut invocation, module, builder, id, |port| port.semantic.vertex_input(builder))?;
-    let clip = find(&outputs, Semantic::is_position).filter(|clip| clip.len() == 4).ok_or_else(|| {
-        let message = format!("`{}` must give a `float4` with the semantic `SV_POSITION`", module[id].name);
-        Diagnostic::error("missing-semantic", message).at(module.location(module[id].span))
-    })?;
+    // A function that gives nothing at all is valid, and draws nothing.
+    let nowhere = outputs.is_empty().then_some(&[][..]);
+    let clip = find(&outputs, Semantic::is_position).filter(|clip| clip.len() == 4).or(nowhere).ok_or_else(
+        || {
+            let message =
+                format!("`{}` must give a `float4` with the semantic `SV_POSITION`", module[id].name);
+            Diagnostic::error("missing-semantic", message).at(module.location(module[id].span))
+        },
+    )?;
     let clip = floats::<4>(builder, clip);
     if builder.detail().marks {
         let position =

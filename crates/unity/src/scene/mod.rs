@@ -6,16 +6,15 @@ mod frame;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use shadeloom_frame::{Bounds, Frame, Mesh, Subject, Target};
-use shadeloom_lang::tree::{FunctionId, Module, Storage};
-use shadeloom_lower::Usage;
+use shadeloom_lang::tree::{Expr, ExprKind, Module, Name};
 use shadeloom_scene::{
     Facts, MeshChoice, Options, Orbit, Parameter, ParameterKind, Scene, Setting, View, preview,
 };
 use shadeloom_source::{Diagnostic, Error, Result, Severity};
 
-use crate::compile::is_given_by_engine;
+use crate::compile::{TIMES, is_given_by_engine};
 use crate::material::Material;
 use crate::mesh::{self, MIRROR_Z};
 use crate::plan::{Action, Plan};
@@ -25,6 +24,8 @@ use crate::state::PassState;
 use crate::textures::{MAIN, Textures};
 use crate::world::World;
 use draw::Pipelines;
+
+const LOW_PITCH: f32 = 12.0;
 
 pub struct UnityScene {
     path: PathBuf,
@@ -53,7 +54,7 @@ struct Variant {
     macros: Macros,
     module: Arc<Module>,
     notes: Vec<Diagnostic>,
-    is_animated: bool,
+    globals_read: FxHashSet<Name>,
 }
 
 impl UnityScene {
@@ -134,8 +135,28 @@ impl UnityScene {
         preview::set_images(self, &parameters, &images)
     }
 
+    /// From the side away from the sun, and low enough to show the horizon unless the mesh is flat.
     fn orbit(&self) -> Orbit {
-        Orbit::framing(self.bounds.corners().into_iter().map(|corner| corner * MIRROR_Z).collect())
+        let orbit =
+            Orbit::framing(self.bounds.corners().into_iter().map(|corner| corner * MIRROR_Z).collect());
+        let is_flat = self.bounds.size().y < 0.5 * self.bounds.size().max_element();
+        Orbit { yaw: -orbit.yaw, pitch: if is_flat { orbit.pitch } else { LOW_PITCH }, ..orbit }
+    }
+
+    fn reads(&self, name: &str) -> bool {
+        self.variants.iter().any(|variant| variant.globals_read.contains(name))
+    }
+
+    /// For the textures that Unity would take from a script or a camera.
+    fn unbound_texture_notes(&self) -> impl Iterator<Item = Diagnostic> {
+        let is_property = |name: &str| self.properties.iter().any(|property| property.name == name);
+        let unset =
+            self.material.parameters.iter().filter(|parameter| parameter.value == Setting::OwnTexture);
+        let names = unset.map(|parameter| parameter.name.as_str()).filter(|name| self.reads(name));
+        names.filter(move |&name| self.is_effect && name == MAIN || !is_property(name)).map(|name| {
+            Diagnostic::note("unbound-texture", format!("`{name}` has no image, so it is one flat colour"))
+                .with_help(format!("give one with `--set {name}=FILE`"))
+        })
     }
 }
 
@@ -148,18 +169,25 @@ impl Variant {
         let changes_picture =
             checked.diagnostics.into_iter().filter(|found| found.code() == "ignored-initialiser");
         let notes = changes_picture.map(|found| found.with_severity(Severity::Note)).collect();
-        Ok(Self { macros, is_animated: reads_time(&checked.module), module: checked.module, notes })
+        Ok(Self { macros, globals_read: globals_read(&checked.module), module: checked.module, notes })
     }
 }
 
-/// Errs towards yes where a `static` variable might have been set from the time.
-fn reads_time(module: &Module) -> bool {
-    let is_users = |source: u32| !module.sources[source as usize].is_built_in();
-    let mut own = module.functions.iter().zip(0..).filter(|(function, _)| is_users(function.span.source));
-    let is_timed =
-        |usage: Usage| ["_Time", "_SinTime", "_CosTime"].iter().any(|name| usage.reads(module, name));
-    module.globals.iter().any(|global| matches!(global.storage, Storage::Private))
-        || own.any(|(_, id)| is_timed(Usage::of(module, FunctionId(id))))
+/// The globals that the user's own code names.
+fn globals_read(module: &Module) -> FxHashSet<Name> {
+    let mut names = FxHashSet::default();
+    let mut note = |expr: &Expr| {
+        if let ExprKind::Global(id) = expr.kind {
+            names.insert(module[id].name.clone());
+        }
+    };
+    let own = module
+        .functions
+        .iter()
+        .filter(|function| !module.sources[function.span.source as usize].is_built_in());
+    own.flat_map(|function| &function.body).for_each(|statement| statement.walk(&mut note));
+    module.globals.iter().flat_map(|global| &global.initialiser).for_each(|value| value.walk(&mut note));
+    names
 }
 
 /// Whether a shader is one for `Graphics.Blit`: unlit, and either given an image or written as such
@@ -223,9 +251,10 @@ impl Scene for UnityScene {
                 .iter()
                 .chain(self.variants.iter().flat_map(|variant| &variant.notes))
                 .cloned()
+                .chain(self.unbound_texture_notes())
                 .collect(),
             has_feedback: false,
-            is_animated: self.variants.iter().any(|variant| variant.is_animated),
+            is_animated: TIMES.iter().any(|name| self.reads(name)),
             size: image.map(|image| [image.size()[0], image.size()[1]]),
             orbit: (!self.is_effect).then(|| self.orbit()),
         }

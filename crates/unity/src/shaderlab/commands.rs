@@ -80,7 +80,9 @@ impl Scanner<'_> {
             "color" => drop(self.operand(NUMBERS)?),
             "settexture" => {
                 self.operand(NUMBERS)?;
-                self.skip_block()?;
+                if self.is_at('{') {
+                    self.skip_block()?;
+                }
             }
             "alphatest" => {
                 self.operand(COMPARISONS)?;

@@ -10,6 +10,9 @@ pub const PASSES: Limit = Limit::new("passes and include blocks in a Unity shade
 
 /// Reads a `.shader` file up to its first fault.
 pub fn parse(source: &Arc<Source>) -> Parsed<Shader> {
+    if source.path().extension().is_some_and(|ending| ending.eq_ignore_ascii_case("shadergraph")) {
+        return Err(super::unsupported("Shader Graph files are").in_file(source.path()));
+    }
     let mut parser = Parser { scanner: Scanner::new(source), shader: Shader::default(), passes: 0 };
     parser.file().map_err(|fault| fault.in_file(source.path()))?;
     Ok(parser.shader)
@@ -79,7 +82,13 @@ impl Parser<'_> {
             "properties" => self.shader.properties.extend(self.scanner.properties()?),
             "category" => self.block(&mut inherited.clone(), &["SubShader"], Self::category_item)?,
             "fallback" if self.scanner.eat_keyword("off") => self.shader.fallback = None,
-            "fallback" => self.shader.fallback = Some(self.scanner.string()?.to_owned()),
+            "fallback" => {
+                self.shader.fallback = Some(self.scanner.string()?.to_owned());
+                // Old shaders name the first subshader to try.
+                if self.scanner.eat(',') {
+                    self.scanner.number()?;
+                }
+            }
             "customeditor" => drop(self.scanner.string()?),
             "customeditorforrenderpipeline" => drop((self.scanner.string()?, self.scanner.string()?)),
             "dependency" => drop((self.scanner.string()?, self.scanner.expect('=')?, self.scanner.string()?)),
