@@ -85,6 +85,7 @@ pub struct Slot {
     pub is_depth: bool,
     pub is_multisampled: bool,
     pub is_filtered: bool,
+    pub is_anisotropic: bool,
     /// Whether the level or the gradients can change what is read.
     pub has_levels: bool,
     /// The first place with an equal sampler. Devices allow far fewer samplers than textures.
@@ -193,6 +194,7 @@ fn slots(numbers: &[u32], bindings: &[Binding]) -> Vec<Slot> {
             is_depth: format.is_depth(),
             is_multisampled: samples > 1,
             is_filtered: sampler.filter == Filter::Linear || sampler.mipmaps == Some(Filter::Linear),
+            is_anisotropic: convert::is_anisotropic(sampler),
             has_levels: (levels > 1 && sampler.mipmaps.is_some()) || convert::is_anisotropic(sampler),
             sampler_place: numbers.iter().take_while(|&&other| sampler_of(other) != sampler).count(),
         }

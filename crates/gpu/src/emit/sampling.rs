@@ -130,9 +130,28 @@ impl<'a> Bound<'a> {
         self.w.convert(self.w.math(Math::Round, &[value]), ScalarKind::Uint)
     }
 
+    /// Each make of GPU estimates this in its own way, so it is worked out as on the CPU: from the longer
+    /// step in texels, with a logarithm that is linear between powers of two.
+    fn automatic_level(&self, body: &Body<'_, '_>, coordinates: &[Expr], bias: Expr) -> Expr {
+        let w = self.w;
+        let squared_steps = [Axis::X, Axis::Y].map(|axis| {
+            coordinates.iter().enumerate().fold(w.float(0.0), |sum, (place, &coordinate)| {
+                let side = w.convert(self.side(place, None), ScalarKind::Float);
+                let step = w.binary(Naga::Multiply, body.derivative(axis, coordinate), side);
+                w.math(Math::Fma, &[step, step, sum])
+            })
+        });
+        let bits = w.bitcast(w.math(Math::Max, &squared_steps), ScalarKind::Sint);
+        let logarithm =
+            w.convert(w.binary(Naga::Subtract, bits, w.sint(1f32.to_bits() as i32)), ScalarKind::Float);
+        w.math(Math::Fma, &[logarithm, w.float(0.5 / (1 << 23) as f32), bias])
+    }
+
     fn level(&self, body: &Body<'_, '_>, level: &Level, coordinates: &[Expr]) -> SampleLevel {
         let w = self.w;
         let vector = |parts: &[Expr]| w.vector(Scalar::F32, parts);
+        let is_cube = matches!(self.slot.dimension, Dimension::Cube | Dimension::CubeArray);
+        let is_plain = !(is_cube || self.slot.is_depth || self.slot.is_anisotropic);
         match (level, body.stage) {
             _ if !self.slot.has_levels => SampleLevel::Zero,
             (&Level::Exact(level), _) if self.slot.is_depth => {
@@ -141,6 +160,9 @@ impl<'a> Bound<'a> {
             (&Level::Exact(level), _) => SampleLevel::Exact(body.get(level)),
             (Level::Gradient { x, y }, _) => {
                 SampleLevel::Gradient { x: vector(&body.get_all(x)), y: vector(&body.get_all(y)) }
+            }
+            (&Level::Automatic { bias }, _) if is_plain => {
+                SampleLevel::Exact(self.automatic_level(body, coordinates, body.get(bias)))
             }
             (&Level::Automatic { bias }, Stage::Fragment) if body.program.constant(bias) == Some(0) => {
                 SampleLevel::Auto
