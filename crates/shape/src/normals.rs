@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 use shadeloom_frame::{
     Attribute, Draw, Format, FragmentInput, Frame, Geometry, Id, Mesh, Pipeline, PipelineBuilder, Step, marks,
 };
-use shadeloom_ir::{Bool, Detail, Float, Vector};
+use shadeloom_ir::{Bool, Detail, Float, Statement, Vector};
 use shadeloom_source::{Diagnostic, Result};
 
 use crate::relink::relink;
@@ -85,7 +85,12 @@ impl NormalRewriter {
 fn rewrite(mode: Mode, draw: &Draw) -> Result<Option<Rewritten>, Diagnostic> {
     let Some(marked) = draw.pipeline.fragment.mark(marks::SHADING_NORMAL) else { return Ok(None) };
     let Some(surface) = Surface::of(draw)? else { return Ok(None) };
-    let stages = PipelineBuilder::new(Detail::default());
+    // The debugger and `--show` work on the rewritten programs.
+    let mut traces = false;
+    for program in draw.pipeline.vertex.iter().chain([&draw.pipeline.fragment]) {
+        program.walk(|statement| traces |= matches!(statement, Statement::Trace(_)));
+    }
+    let stages = PipelineBuilder::new(Detail { traces, marks: false });
     let b = &stages.fragment;
     let (clip, mut fragment) = relink(&draw.pipeline, &stages);
     let point = surface.at_pixel(&stages);
