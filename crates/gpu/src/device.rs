@@ -104,7 +104,6 @@ fn find_adapter(accept_software: bool) -> Result<wgpu::Adapter, Diagnostic> {
     {
         return Err(missing("this machine has no GPU"));
     }
-    #[cfg(target_os = "linux")]
     let _quiet = silence_wayland();
     let instance = wgpu::Instance::new(wgpu::InstanceDescriptor {
         flags: wgpu::InstanceFlags::empty(),
@@ -123,14 +122,17 @@ fn find_adapter(accept_software: bool) -> Result<wgpu::Adapter, Diagnostic> {
 }
 
 /// Mesa's device chooser tries to reach Wayland, which complains on standard error if this variable is unset.
-#[cfg(target_os = "linux")]
-fn silence_wayland() -> impl Sized {
-    // Only one gag can be on at a time.
-    static TURN: Mutex<()> = Mutex::new(());
-    std::env::var_os("XDG_RUNTIME_DIR").is_none().then(|| {
-        let turn = TURN.lock();
-        (gag::Gag::stderr(), turn)
-    })
+/// Standard error is shut until the result is dropped.
+pub fn silence_wayland() -> impl Sized {
+    #[cfg(target_os = "linux")]
+    {
+        // Only one gag can be on at a time.
+        static TURN: Mutex<()> = Mutex::new(());
+        std::env::var_os("XDG_RUNTIME_DIR").is_none().then(|| {
+            let turn = TURN.lock();
+            (gag::Gag::stderr(), turn)
+        })
+    }
 }
 
 /// wgpu's reports are indented trees; a diagnostic is one line.

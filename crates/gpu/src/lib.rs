@@ -1,7 +1,7 @@
 //! The GPU renderer: programs become naga modules, and steps become wgpu commands.
 //!
 //! Integer arithmetic, conversions, indices and arrays give the results that the IR defines. Float
-//! arithmetic, transcendentals and sampling are the device's own, as they are in an engine.
+//! arithmetic, transcendentals and filtering are the device's own, as they are in an engine.
 
 mod analysis;
 mod convert;
@@ -14,5 +14,6 @@ mod renderer;
 mod resources;
 mod variant;
 
+pub use device::silence_wayland;
 pub use pipelines::{GPU_ARRAY_WORDS, SOFTWARE_NESTING};
 pub use renderer::GpuRenderer;

@@ -1,7 +1,7 @@
 use std::process::ExitCode;
 
 use clap::Parser;
-use eframe::egui::{Context, Theme, ViewportBuilder};
+use eframe::egui::{Context, ViewportBuilder};
 use shadeloom_source::{Diagnostic, Result};
 
 use super::arguments::{DeviceArguments, LookArguments, SceneArguments, ViewArguments};
@@ -36,7 +36,7 @@ impl ViewCommand {
     /// Must run on the main thread.
     pub(crate) fn run(self) -> Result<ExitCode> {
         let context = Context::default();
-        context.set_theme(Theme::Dark);
+
         let viewer = Viewer::new(&self, &context)?;
         let window = ViewportBuilder::default()
             .with_title(format!("{} - shadeloom", self.scene.input.display()))
@@ -44,7 +44,12 @@ impl ViewCommand {
             .with_min_inner_size([640.0, 400.0]);
         // Dithering would change the picture's levels.
         let options = eframe::NativeOptions { viewport: window, dithering: false, ..Default::default() };
-        eframe::run_native_ext("shadeloom", options, Some(context), Box::new(|_| Ok(Box::new(viewer))))
+        let quiet = shadeloom_gpu::silence_wayland();
+        let start: eframe::AppCreator<'_> = Box::new(|_| {
+            drop(quiet);
+            Ok(Box::new(viewer))
+        });
+        eframe::run_native_ext("shadeloom", options, Some(context), start)
             .map_err(|cause| self.no_window(&cause))?;
         Ok(ExitCode::SUCCESS)
     }

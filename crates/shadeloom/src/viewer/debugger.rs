@@ -1,6 +1,8 @@
 //! The side panel that says why a pixel is what it is.
 
-use eframe::egui::{Button, Color32, DragValue, Key, Label, RichText, ScrollArea, Sense, TextEdit, Ui, vec2};
+use eframe::egui::{
+    Align, Button, Color32, DragValue, Key, Label, Layout, RichText, ScrollArea, Sense, TextEdit, Ui, vec2,
+};
 use shadeloom_probe::{Assignment, Fault, Number, Run};
 use shadeloom_source::{Error, Result};
 
@@ -121,18 +123,19 @@ impl Debugger {
         let shown = &mut model.wish.look.show;
         ui.horizontal(|ui| {
             ui.label("Paint");
-            let field = TextEdit::singleline(&mut self.typed_variable).hint_text("variable or variable@line");
-            let field =
-                ui.add(field.desired_width(ui.available_width() - 48.0)).accessible_name("Variable to paint");
-            if field.lost_focus() && !ui.input(|input| input.key_pressed(Key::Escape)) {
-                *shown = Some(self.typed_variable.trim().to_owned()).filter(|name| !name.is_empty());
-            }
-            if ui.add_enabled(shown.is_some(), Button::new("Stop")).clicked() {
-                *shown = None;
-            }
-            if !field.has_focus() {
-                self.typed_variable = shown.clone().unwrap_or_default();
-            }
+            ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+                let is_stopped = ui.add_enabled(shown.is_some(), Button::new("Stop")).clicked();
+                let field =
+                    TextEdit::singleline(&mut self.typed_variable).hint_text("variable or variable@line");
+                let field = ui.add_sized(ui.available_size(), field).accessible_name("Variable to paint");
+                if field.lost_focus() && !ui.input(|input| input.key_pressed(Key::Escape)) {
+                    *shown = Some(self.typed_variable.trim().to_owned()).filter(|name| !name.is_empty());
+                }
+                shown.take_if(|_| is_stopped);
+                if !field.has_focus() {
+                    self.typed_variable = shown.clone().unwrap_or_default();
+                }
+            });
         });
     }
 

@@ -25,6 +25,7 @@ use shadeloom_source::{Diagnostic, Result};
 use canvas::Canvas;
 use debugger::Debugger;
 use inspector::Inspector;
+use studio::Studio;
 use timeline::Timeline;
 use toolbar::Toolbar;
 use wish::Wish;
@@ -77,14 +78,17 @@ pub struct Viewer {
 impl Viewer {
     /// Fails for what no edit can mend, such as a missing input or an unknown `--set` name.
     pub fn new(command: &ViewCommand, context: &egui::Context) -> Result<Self> {
+        set_style(context);
         let wish = Wish::of(command);
-        let worker = Worker::start(&wish, command.device.timings, context.clone())?;
+        let studio = Studio::open(wish.clone())?;
+        let loaded = studio.loaded();
+        let worker = Worker::start(studio, command.device.timings, context.clone())?;
         let (is_playing, tab) = (!command.paused, Tab::Inspector);
         Ok(Self {
             toolbar: Toolbar::new(&wish),
             model: Model {
                 wish,
-                loaded: None,
+                loaded,
                 drawn: None,
                 errors: Vec::new(),
                 is_drawing: false,
@@ -177,6 +181,15 @@ impl eframe::App for Viewer {
     fn ui(&mut self, ui: &mut Ui, _: &mut eframe::Frame) {
         self.show(ui);
     }
+}
+
+/// Dark whatever the desktop is, so that the picture is the brightest thing in the window.
+fn set_style(context: &egui::Context) {
+    context.set_theme(egui::Theme::Dark);
+    context.all_styles_mut(|style| {
+        style.visuals.widgets.noninteractive.fg_stroke.color = egui::Color32::from_gray(180);
+        style.visuals.error_fg_color = egui::Color32::from_rgb(255, 120, 110);
+    });
 }
 
 /// Whether `key` was pressed while no field was being typed in.

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 use std::sync::Arc;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use eframe::egui::ColorImage;
 use shadeloom_scene::{Mouse, Options, View};
@@ -16,6 +16,9 @@ use super::worker::{Drawn, Loaded};
 use crate::commands::arguments::ViewArguments;
 use crate::output::{Outputs, save_still};
 use crate::{Device, Picture, Session};
+
+/// A file that fails to load may be half written, and gets this long to be finished.
+const SLOW_SAVE: Duration = Duration::from_millis(40);
 
 pub struct Studio {
     wish: Wish,
@@ -55,6 +58,14 @@ impl Studio {
         Ok(Self { wish, session, load_error, options, device: None, given, next_frame: None, last: None })
     }
 
+    pub fn input(&self) -> &Path {
+        &self.wish.scene.input
+    }
+
+    pub fn is_broken(&self) -> bool {
+        self.load_error.is_some()
+    }
+
     pub fn loaded(&self) -> Option<Loaded> {
         self.session
             .as_ref()
@@ -70,6 +81,10 @@ impl Studio {
         if was_saved || options_of(&self.wish) != self.options {
             self.options = options_of(&self.wish);
             self.load_error = self.load().err();
+            if was_saved && self.is_broken() {
+                std::thread::sleep(SLOW_SAVE);
+                self.load_error = self.load().err();
+            }
         }
         let mut errors: Vec<_> = self.load_error.iter().cloned().collect();
         let mut drawn = None;

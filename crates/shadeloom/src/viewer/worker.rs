@@ -70,12 +70,11 @@ pub struct Worker {
 }
 
 impl Worker {
-    pub fn start(wish: &Wish, prints_timings: bool, context: egui::Context) -> Result<Self> {
+    pub fn start(studio: Studio, prints_timings: bool, context: egui::Context) -> Result<Self> {
         let ((events, inbox), (outbox, batches)) = (mpsc::channel(), mpsc::channel());
         let changes = events.clone();
         let mut watch = Watch::new(move |paths| _ = changes.send(Event::Changed(paths, Instant::now())))?;
-        watch.add(&wish.scene.input)?;
-        let studio = Studio::open(wish.clone())?;
+        watch.add(studio.input())?;
         let mut thread = Thread { studio, watch, told: Vec::new(), prints_timings, outbox, context };
         std::thread::spawn(move || while thread.serve(&inbox).is_some() {});
         Ok(Self { events, batches, answers: Default::default(), unanswered: 0, busy_since: Instant::now() })
@@ -157,11 +156,9 @@ impl Thread {
         })
     }
 
-    /// While something is wrong, a new file may be the one that was missing.
+    /// A load that fails does not say which files it read or missed, so then any change counts.
     fn is_affected(&self, paths: &[PathBuf]) -> bool {
-        paths
-            .iter()
-            .any(|path| self.watch.concerns(path) || self.told.iter().any(|error| mentions(error, path)))
+        self.studio.is_broken() || paths.iter().any(|path| self.watch.concerns(path))
     }
 
     fn draw(&mut self, wish: Option<Wish>, saved_at: Option<Instant>) -> Vec<Answer> {
@@ -187,8 +184,4 @@ impl Thread {
         self.context.request_repaint();
         Some(())
     }
-}
-
-fn mentions(error: &Diagnostic, path: &std::path::Path) -> bool {
-    error.message().to_lowercase().contains(&super::file_name(path).to_lowercase())
 }

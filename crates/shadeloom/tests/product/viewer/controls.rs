@@ -103,6 +103,7 @@ fn every_switch_changes_the_picture_and_the_copied_command_draws_the_same() {
         &|driver| driver.drag(PointerButton::Primary, [10.0, 10.0], [20.0, 12.0]),
         &|driver| driver.drag(PointerButton::Secondary, [10.0, 10.0], [12.0, 12.0]),
         &|driver| {
+            driver.0.hover_at(driver.place_of(16.0, 16.0));
             driver.0.event(eframe::egui::Event::Zoom(1.3));
             driver.settle();
         },
@@ -122,6 +123,19 @@ fn every_switch_changes_the_picture_and_the_copied_command_draws_the_same() {
         let words: Vec<_> = command.split(' ').skip(2).map(|word| word.trim_matches('\'')).collect();
         assert!(Some(folder.render(&words)) == driver.picture(), "{command}");
     }
+}
+
+#[test]
+fn a_surface_is_probed_with_its_exact_normals_and_the_picture_keeps_its_place() {
+    let folder = Folder::with(&[("waves.gdshader", WAVES)]);
+    let mut driver =
+        Driver::open(&folder.path("waves.gdshader"), &["--normals", "exact", "--no-environment"]);
+    let area = driver.widget("Picture").rect();
+    driver.drag(PointerButton::Primary, [16.0, 16.0], [16.0, 16.0]);
+    assert!(driver.shows("ALBEDO = ("));
+    driver.click("Probe vertex");
+    assert!(driver.shows("VERTEX.y = "));
+    assert_eq!(driver.widget("Picture").rect(), area);
 }
 
 #[test]
