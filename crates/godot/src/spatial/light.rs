@@ -54,6 +54,7 @@ struct DistanceFade {
 pub struct Shadow {
     pub bias: f32,
     pub normal_bias: f32,
+    pub thickness_bias: f32,
     pub blur: f32,
     pub opacity: f32,
     pub caster_layers: u32,
@@ -89,6 +90,7 @@ impl Shadow {
         Ok(Self {
             bias: node.float("shadow_bias", if kind == LightKind::Spot { 0.03 } else { 0.1 })?,
             normal_bias: node.float("shadow_normal_bias", if kind == LightKind::Sun { 2.0 } else { 1.0 })?,
+            thickness_bias: node.float("shadow_transmittance_bias", 0.05)?,
             blur: node.float("shadow_blur", 1.0)?,
             opacity: node.float("shadow_opacity", 1.0)?,
             caster_layers: node.int("shadow_caster_mask", -1)? as u32,
@@ -199,7 +201,7 @@ impl Light {
             .with("light_specular", self.specular)
             .with("light_decay", self.decay)
             .with("light_cone_exponent", self.cone_exponent)
-            .with("light_size", if !is_sun { self.size } else { 0.0 });
+            .with("light_size", if is_sun { 0.0 } else { self.size });
         let values = Inputs::default()
             .with(
                 "light_direction",

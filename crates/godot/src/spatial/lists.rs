@@ -51,14 +51,17 @@ impl<'a> Lists<'a> {
         self.transparent.iter().map(|item| item.part.pass.modes.reads).fold(Reads::default(), Reads::or)
     }
 
+    pub fn scattering(&self) -> Vec<Item<'a>> {
+        self.opaque.iter().filter(|item| item.part.pass.modes.scatters).copied().collect()
+    }
+
     pub fn has_stencil(&self) -> bool {
         self.shown().any(|item| item.part.pass.modes.has_stencil())
     }
 
     /// Godot always draws depth first, and then colour where the depth is equal. One pass gives the same
-    /// picture, unless a surface writes the stencil, or a depth that the prepass does not.
+    /// picture, unless an opaque surface uses the stencil.
     pub fn needs_prepass(&self) -> bool {
-        let mut modes = self.opaque.iter().map(|item| item.part.pass.modes);
-        modes.any(|modes| modes.has_stencil() || (modes.writes_depth && modes.has_plain_depth))
+        self.opaque.iter().any(|item| item.part.pass.modes.has_stencil())
     }
 }

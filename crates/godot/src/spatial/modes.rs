@@ -77,6 +77,7 @@ pub struct Modes {
     pub is_displaced: bool,
     pub is_lit: bool,
     pub takes_shadows: bool,
+    pub scatters: bool,
     pub has_light_function: bool,
     pub reads: Reads,
     /// As in the transparent pass.
@@ -105,6 +106,7 @@ impl Modes {
             || uses(module, "POINT_SIZE");
         let has_own_depth = moves
             || fragment.discards
+            || fragment.writes(module, "DEPTH")
             || usage("light").discards
             || (is_cut || has_soft_depth)
             || (state.cull != Cull::Back || state.stencil.is_some())
@@ -117,6 +119,7 @@ impl Modes {
             is_displaced: moves || has("skip_vertex_transform") || uses(module, "LIGHT_VERTEX"),
             is_lit: !has("unshaded"),
             takes_shadows: !has("unshaded") && !has("shadows_disabled"),
+            scatters: !has("unshaded") && uses(module, "SSS_STRENGTH"),
             has_light_function: module.function_named("light").is_some(),
             reads,
             state,

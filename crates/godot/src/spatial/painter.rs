@@ -87,7 +87,7 @@ impl Painter<'_> {
         let is_reversed = instance.is_mirrored() != viewpoint.reverses_culling;
         Ok(Draw {
             state: if is_reversed { modes::reversed(state) } else { state },
-            subject: viewpoint.purpose.is_color().then(|| instance.subject.clone()),
+            subject: viewpoint.purpose.is_shown().then(|| instance.subject.clone()),
             ..self.surface(item, viewpoint.purpose, &lights)?.program.draw(geometry, feed)
         })
     }
@@ -126,7 +126,7 @@ impl Painter<'_> {
                     variant,
                     lights: lights.iter().map(|lit| &lit.shape).collect(),
                     scene_constants: self.constants,
-                    detail: if purpose.is_color() { self.context.options.detail } else { Detail::default() },
+                    detail: if purpose.is_shown() { self.context.options.detail } else { Detail::default() },
                 };
                 stale.insert_entry((revision, recipe.compile()?))
             }

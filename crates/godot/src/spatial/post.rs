@@ -67,22 +67,33 @@ impl Glow<'_> {
         for (level, &weight) in (0..).zip(weights) {
             let size = source.shape().level_size(1);
             if size != [1, 1] {
-                for function in ["glow_shrink", "glow_across", "glow_down"] {
-                    let values = Inputs::default().with_target("source", &source, Sampler::LINEAR);
-                    source = self.pass(function, level, size, values)?;
+                for (function, margins) in
+                    [("glow_shrink", [8, 8]), ("glow_across", [0, 8]), ("glow_down", [0, 0])]
+                {
+                    let values =
+                        Inputs::default().with_target("source", &source, Sampler::LINEAR).with("size", size);
+                    source =
+                        self.pass(function, level, [size[0] + margins[0], size[1] + margins[1]], &values)?;
                 }
             }
             levels = levels.with_target(GLOW_NAMES[level as usize], &source, Sampler::LINEAR);
             sum_size = sum_size.or((weight != 0.0).then_some(source.shape().size));
         }
-        self.pass("glow_sum", 0, sum_size.unwrap_or([1, 1]), levels)
+        let size = sum_size.unwrap_or([1, 1]);
+        self.pass("glow_sum", 0, size, &levels.with("size", size))
     }
 
-    fn pass(&mut self, function: &'static str, level: u32, size: [u32; 2], values: Inputs) -> Result<Target> {
+    fn pass(
+        &mut self,
+        function: &'static str,
+        level: u32,
+        size: [u32; 2],
+        values: &Inputs,
+    ) -> Result<Target> {
         let target = self.kit.target(function, level, TargetShape::new(size, LIGHT_FORMAT));
         let own = Inputs::default().with("is_first_level", level == 0 && function != "glow_across");
         let constants = [&[&own], self.constants].concat();
-        let draw = self.kit.effect((PreludeKind::Blur, function), &constants, &values.with("size", size))?;
+        let draw = self.kit.effect((PreludeKind::Blur, function), &constants, values)?;
         self.steps.push(Step::Pass(Pass::single("glow", &target, draw)));
         Ok(target)
     }

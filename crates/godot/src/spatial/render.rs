@@ -1,7 +1,9 @@
 //! The passes of one frame, in the order of Godot's Forward+ renderer.
 
-use glam::{Mat3, Mat4};
-use shadeloom_frame::{Compare, Draw, Format, Pass, Sampler, State, Step, Target, TargetShape};
+use glam::{Mat3, Mat4, Vec2};
+use shadeloom_frame::{
+    Blend, BlendFactor, BlendPart, Compare, Draw, Format, Pass, Sampler, State, Step, Target, TargetShape,
+};
 use shadeloom_ir::Detail;
 use shadeloom_source::Result;
 
@@ -105,7 +107,9 @@ impl Renderer {
             kit: &mut self.kit,
             skies: &mut self.skies,
             sky_constants: &sky_constants,
-            developed_background: self.developed_background.filter(|_| lists.transparent.is_empty()),
+            developed_background: self
+                .developed_background
+                .filter(|_| lists.transparent.is_empty() && lists.scattering().is_empty()),
             lists: &lists,
             lights,
             inputs: eye.inputs(shot.picture.shape().size),
@@ -161,6 +165,12 @@ impl Passes<'_> {
             draws: self.opaque()?,
             ..onto.clone()
         };
+        let scattering =
+            if self.world.settings.has_scattering { self.lists.scattering() } else { Vec::new() };
+        if !scattering.is_empty() {
+            self.steps.push(Step::Pass(std::mem::replace(&mut pass, onto.clone())));
+            pass.draws.push(self.scatter(&scattering, &color)?);
+        }
         if reads.screen || reads.depth {
             self.steps.push(Step::Pass(std::mem::replace(&mut pass, onto)));
             self.copy_for_reading(reads, &color, &depth)?;
@@ -307,10 +317,7 @@ impl Passes<'_> {
             .filter(|item| has_prepass || item.part.pass.modes.is_transparent)
             .copied()
             .collect();
-        let mut draws = self.draws(&first, Purpose::Prepass, |modes| State {
-            color_write: [false; 4],
-            ..modes.depth_state()
-        })?;
+        let mut draws = self.prepass(&first)?;
         draws.extend(self.draws(&self.lists.opaque, self.opaque_purpose(), |modes| match has_prepass {
             true => State { depth_test: Compare::Equal, depth_write: false, ..modes.opaque_state() },
             false => modes.opaque_state(),
@@ -322,6 +329,56 @@ impl Passes<'_> {
             self.steps.extend(steps);
         }
         Ok(draws)
+    }
+
+    fn prepass(&mut self, items: &[Item<'_>]) -> Result<Vec<Draw>> {
+        self.draws(items, Purpose::Prepass, |modes| State { color_write: [false; 4], ..modes.depth_state() })
+    }
+
+    /// Draws the diffuse light of `items` apart and blurs it. Returns the draw that adds the change to `color`.
+    fn scatter(&mut self, items: &[Item<'_>], color: &Target) -> Result<Draw> {
+        let [diffuse, across] =
+            ["diffuse light", "scattered light"].map(|name| self.target(name, LIGHT_FORMAT, 1));
+        let depth = self.target("scattering's depth", Format::Depth, 1);
+        let light =
+            if color.shape().samples > 1 { self.copy("resolved light", color, 1) } else { color.clone() };
+        let mut effect = |function, source: &Target, axis: Vec2| {
+            let values = self.inputs.clone().with("size", color.shape().size).with("axis", axis).with_target(
+                "source",
+                source,
+                Sampler::LINEAR,
+            );
+            let values = if axis == Vec2::ZERO {
+                values
+            } else {
+                values.with_target("depth", &depth, Sampler::NEAREST).with_target(
+                    "unblurred",
+                    &diffuse,
+                    Sampler::NEAREST,
+                )
+            };
+            self.kit.effect((PreludeKind::Scatter, function), self.painter.constants, &values)
+        };
+        let surroundings = effect("without_scattering", &light, Vec2::ZERO)?;
+        let (blur, change) =
+            (effect("scatter", &diffuse, Vec2::X)?, effect("scatter_change", &across, Vec2::Y)?);
+        let surfaces = self.draws(items, Purpose::Scattering, |modes| modes.depth_state())?;
+        let draws = [vec![surroundings], self.prepass(&self.lists.solid)?, surfaces].concat();
+        let (color, depth) = (Some((&diffuse).into()), Some((&depth).into()));
+        self.steps.push(Step::Pass(Pass {
+            label: "scattering",
+            color,
+            clear_color: None,
+            depth,
+            clear_depth: Some(0.0),
+            draws,
+        }));
+        self.steps.push(Step::Pass(Pass::single("scattering", &across, blur)));
+        let added = BlendPart::add(BlendFactor::One, BlendFactor::One);
+        Ok(Draw {
+            state: State { blend: Some(Blend { color: added, alpha: added }), ..State::default() },
+            ..change
+        })
     }
 
     fn copy_for_reading(&mut self, reads: Reads, color: &Target, depth: &Target) -> Result<()> {

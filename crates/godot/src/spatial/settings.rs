@@ -55,6 +55,7 @@ pub struct Settings {
     pub lamp_quadrants: [u32; 4],
     /// What the roughness limiter can add to the square of a roughness.
     pub roughness_slack: f32,
+    pub has_scattering: bool,
     pub constants: Inputs,
 }
 
@@ -77,7 +78,11 @@ impl Settings {
         let limiter = |name| format!("rendering/anti_aliasing/screen_space_roughness_limiter/{name}");
         let (limits_roughness, limit) =
             (settings.bool(&limiter("enabled"), true)?, settings.float(&limiter("limit"), 0.18)?);
+        let scatter =
+            |name| format!("rendering/environment/subsurface_scattering/subsurface_scattering_{name}");
         let mut constants = Inputs::default()
+            .with("scatter_scale", settings.float(&scatter("scale"), 0.05)?)
+            .with("scatter_depth_share", settings.float(&scatter("depth_scale"), 0.01)?)
             .with("limits_roughness", limits_roughness)
             .with("roughness_limiter_amount", settings.float(&limiter("amount"), 0.25)?)
             .with("roughness_limiter_limit", limit)
@@ -95,6 +100,7 @@ impl Settings {
             sun_shadows: ShadowQuality::load(context, "directional_shadow", "size")?,
             lamp_shadows: ShadowQuality::load(context, "positional_shadow", "atlas_size")?,
             lamp_quadrants,
+            has_scattering: settings.int(&scatter("quality"), 1)? != 0 && !context.options.transparent,
             roughness_slack: if limits_roughness { limit } else { 0.0 },
             constants,
         })

@@ -45,6 +45,8 @@ pub enum Purpose {
     /// Opaque and tonemapped at once, straight into the picture.
     Developed,
     Transparent,
+    /// The diffuse light alone, for subsurface scattering to blur.
+    Scattering,
     Prepass,
     NormalRoughness,
     Shadow,
@@ -54,8 +56,12 @@ pub enum Purpose {
 }
 
 impl Purpose {
-    pub fn is_color(self) -> bool {
+    pub fn is_shown(self) -> bool {
         matches!(self, Self::Opaque | Self::Developed | Self::Transparent)
+    }
+
+    pub fn is_color(self) -> bool {
+        self.is_shown() || self == Self::Scattering
     }
 
     pub fn is_shadow(self) -> bool {
@@ -81,7 +87,7 @@ impl Variant {
             .with("flattens_casters", purpose == Purpose::FlattenedShadow)
             .with("draws_paraboloid", purpose == Purpose::ParaboloidShadow)
             .with("is_multimesh", self.is_multimesh);
-        if !matches!(purpose, Purpose::Opaque | Purpose::Developed) {
+        if !matches!(purpose, Purpose::Opaque | Purpose::Developed | Purpose::Scattering) {
             constants = constants.with("limits_roughness", false);
         }
         if self.is_faded { constants } else { constants.with("node_alpha", 1.0) }
@@ -236,7 +242,11 @@ impl Recipe<'_> {
         } else {
             self.for_each_light(prelude, |prelude| prelude.call("light_pixel").map(drop))?;
         }
-        prelude.call("final_color")
+        prelude.call(if self.variant.purpose == Purpose::Scattering {
+            "diffuse_and_scattering"
+        } else {
+            "final_color"
+        })
     }
 }
 

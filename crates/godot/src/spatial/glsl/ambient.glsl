@@ -14,6 +14,8 @@ uniform mat3 view_to_sky;
 uniform sampler2D sharp_sky;
 uniform sampler2D rough_sky;
 uniform float sky_detail;
+// What layers 1 and 2 each add, in square texels.
+uniform vec2 sharp_sky_blurs;
 uniform vec2 rough_sky_tiles[5];
 uniform vec2 rough_sky_size;
 // No roughness in this material is lower.
@@ -48,7 +50,7 @@ vec3 sky_light(vec3 view_direction, float layer, float least_layer) {
     vec3 light;
     if (below < FIRST_ROUGH_LAYER) {
         // Variances add: that of the pixel's footprint, and that of the layer's blur.
-        float blur = min(layer, 1.0) * 4.0 + clamp(layer - 1.0, 0.0, 1.0) * squared(sky_detail / 64.0);
+        float blur = dot(sharp_sky_blurs, clamp(layer - vec2(0.0, 1.0), 0.0, 1.0));
         light = textureLod(sharp_sky, uv, 0.5 * log2(max(footprint, 1.0) + blur)).rgb;
     } else {
         light = rough_layer(uv, below);

@@ -26,20 +26,23 @@ float compression(vec3 color) {
     return dot(color, vec3(0.299, 0.587, 0.114) / max(glow_cap, 6.0));
 }
 
+// Draws a margin of four texels too, so that the blur needs no clamping. As in Godot, it repeats the two
+// texels at each edge.
 vec4 glow_shrink() {
-    vec3 color = textureLod(source, FRAGCOORD.xy / size, 0.0).rgb;
+    vec2 texel = FRAGCOORD.xy - 4.0;
+    vec2 pair = 2.0 * floor(0.5 * texel);
+    texel += max(min(pair, size - 2.0), 0.0) - pair;
+    vec3 color = textureLod(source, texel / size, 0.0).rgb;
     return vec4(is_first_level ? color / (1.0 + compression(color)) : color, 0.0);
 }
 
-vec3 tap_pair(ivec2 offset) {
-    ivec2 pixel = ivec2(FRAGCOORD.xy);
-    return texelFetch(source, max(pixel - offset, 0), 0).rgb
-        + texelFetch(source, min(pixel + offset, ivec2(size) - 1), 0).rgb;
+vec3 tap(ivec2 offset) {
+    return texelFetch(source, ivec2(FRAGCOORD.xy) + offset, 0).rgb;
 }
 
 vec3 gaussian(ivec2 axis) {
-    return 0.2024 * texelFetch(source, ivec2(FRAGCOORD.xy), 0).rgb + 0.179 * tap_pair(axis)
-        + 0.124 * tap_pair(2 * axis) + 0.0672 * tap_pair(3 * axis) + 0.0285 * tap_pair(4 * axis);
+    return 0.0285 * (tap(ivec2(0)) + tap(8 * axis)) + 0.0672 * (tap(axis) + tap(7 * axis))
+        + 0.124 * (tap(2 * axis) + tap(6 * axis)) + 0.179 * (tap(3 * axis) + tap(5 * axis)) + 0.2024 * tap(4 * axis);
 }
 
 vec4 glow_across() {

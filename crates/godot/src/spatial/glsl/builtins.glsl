@@ -115,6 +115,8 @@ uniform bool uses_CLEARCOAT;
 uniform bool uses_ANISOTROPY;
 uniform bool uses_BACKLIGHT;
 uniform bool uses_FOG;
+uniform bool uses_SSS_STRENGTH;
+uniform bool uses_SSS_TRANSMITTANCE_DEPTH;
 
 uniform bool mode_skip_vertex_transform;
 uniform bool mode_world_vertex_coords;
@@ -134,6 +136,7 @@ uniform bool mode_shadow_to_opacity;
 uniform bool mode_debug_shadow_splits;
 uniform bool mode_ambient_light_disabled;
 uniform bool mode_fog_disabled;
+uniform bool mode_sss_mode_skin;
 
 // What lighting works with, beyond the built-ins.
 vec3 smooth_normal;

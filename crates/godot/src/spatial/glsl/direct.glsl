@@ -80,6 +80,16 @@ void add_surface_response(float spread, float facing, float to_eye) {
     }
 }
 
+// The share of light that comes through from behind. Skin's is a sum of six Gaussians, after d'Eon and Luebke.
+vec3 transmittance() {
+    float falloff = -squared(8.25 * thickness() / SSS_TRANSMITTANCE_DEPTH);
+    if (!mode_sss_mode_skin) {
+        return SSS_TRANSMITTANCE_COLOR.rgb * exp(falloff);
+    }
+    return mat3(0.233, 0.455, 0.649, 0.1, 0.336, 0.344, 0.118, 0.198, 0.0) * exp(falloff / vec3(0.0064, 0.0484, 0.187))
+        + mat3(0.113, 0.007, 0.007, 0.358, 0.004, 0.0, 0.078, 0.0, 0.0) * exp(falloff / vec3(0.567, 1.99, 7.41));
+}
+
 void cast_shadow() {
     float lit = unshadowed_share();
     if (mode_debug_shadow_splits && light_kind == SUN) {
@@ -99,6 +109,10 @@ void light_pixel() {
     if (uses_RIM) {
         float edge = pow(max(1.0 - to_eye, 0.0001), max(16.0 * (1.0 - ROUGHNESS), 0.0));
         DIFFUSE_LIGHT += LIGHT_COLOR * mix(vec3(1.0), ALBEDO, RIM_TINT) * (edge * RIM * ATTENUATION);
+    }
+    if (uses_SSS_STRENGTH && uses_SSS_TRANSMITTANCE_DEPTH) {
+        float share = SSS_TRANSMITTANCE_COLOR.a * SSS_STRENGTH * clamp(SSS_TRANSMITTANCE_BOOST - facing, 0.0, 1.0);
+        DIFFUSE_LIGHT += LIGHT_COLOR * transmittance() * (share * ATTENUATION / PI);
     }
     bool lights_far_side = uses_BACKLIGHT || mode_diffuse_lambert_wrap || mode_diffuse_toon || mode_specular_toon
         || mode_shadow_to_opacity;

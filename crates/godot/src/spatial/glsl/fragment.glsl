@@ -171,6 +171,13 @@ vec4 final_color() {
     return vec4(color * PREMUL_ALPHA_FACTOR, ALPHA);
 }
 
+// The light that scatters under the surface, and how far.
+vec4 diffuse_and_scattering() {
+    SPECULAR_LIGHT = vec3(0.0);
+    mirrored_light = vec3(0.0);
+    return vec4(final_color().rgb, mode_sss_mode_skin ? -SSS_STRENGTH : SSS_STRENGTH);
+}
+
 // What a `hint_normal_roughness_texture` reads.
 vec4 normal_and_roughness() {
     return vec4(0.5 * NORMAL + 0.5, round(clamp(ROUGHNESS, 0.0, 1.0) * 127.0) / 127.0);

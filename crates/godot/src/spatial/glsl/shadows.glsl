@@ -11,7 +11,9 @@ vec2 light_taps[32];
 float light_atlas_size;
 float light_shadow_opacity;
 float light_blur;
+float light_bias;
 float light_penumbra_size;
+float light_thickness_bias;
 // From view space to the light's own, or for a spot to its clip space.
 mat4 light_shadow_transform;
 
@@ -27,7 +29,6 @@ float light_fade_start;
 // A lamp's tile: corner and side. An omni's other half is one step away.
 vec3 light_tile;
 vec2 light_tile_step;
-float light_bias;
 float light_normal_bias;
 
 vec4 stored_depths(vec2 place, out vec2 share) {
@@ -203,6 +204,26 @@ float omni_shadow() {
         return omni_penumbra_shadow(point, lift, depth);
     }
     return omni_filtered_shadow(normalize(point / distance_to_light + lift), depth + light_bias / light_range);
+}
+
+// How far the light at hand has come through the surface, as its shadow map tells.
+float thickness() {
+    if (!light_has_shadow || mode_shadows_disabled) {
+        return SSS_TRANSMITTANCE_DEPTH;
+    }
+    if (light_kind == SUN) {
+        vec3 scale = cascade_column(light_cascade_scales, false).xyz;
+        vec4 sunk = vec4(VERTEX - smooth_normal * (light_thickness_bias / scale.z), 1.0);
+        vec3 place = (light_shadow_transform * sunk).xyz * scale + cascade_column(light_cascade_offsets, false).xyz;
+        return (place.z - light_bias - stored_depth(place.xy)) / scale.z;
+    }
+    vec4 point = light_shadow_transform * vec4(VERTEX - NORMAL * light_thickness_bias, 1.0);
+    if (light_kind == OMNI) {
+        return light_range * (1.0 - stored_depth(direction_place(normalize(point.xyz)))) - length(point.xyz);
+    }
+    // Godot reads this depth as if it were not reversed, and from a near plane at 0.01.
+    float stored = stored_depth(light_tile.xy + (0.5 * point.xy / point.w + 0.5) * light_tile.z);
+    return dot(light_direction, VERTEX - light_position) - 0.01 * light_range / mix(light_range, 0.01, stored);
 }
 
 // The share of the light at hand that no caster stops.

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use glam::{Mat3, Vec3, Vec4};
-use shadeloom_frame::{Dimension, Format, Sampler, Subject};
+use shadeloom_frame::{Dimension, Format, Sampler, Subject, srgb};
 use shadeloom_godot_files::{Node, Properties, Resource, Variant};
 use shadeloom_source::Result;
 
@@ -29,7 +29,7 @@ const ATTRIBUTES_NOT_DRAWN: [(&str, &str); 3] = [
 ];
 const GLOW_WEIGHTS: [f32; 7] = [0.0, 0.8, 0.4, 0.1, 0.0, 0.0, 0.0];
 /// Uniforms of the preludes that are properties as they stand: uniform, property and default.
-const PLAIN_NUMBERS: [(&str, &str, f32); 16] = [
+const PLAIN_NUMBERS: [(&str, &str, f32); 15] = [
     ("sky_ambient_share", "ambient_light_sky_contribution", 1.0),
     ("fog_sky_share", "fog_aerial_perspective", 0.0),
     ("fog_sky_affect", "fog_sky_affect", 1.0),
@@ -43,7 +43,6 @@ const PLAIN_NUMBERS: [(&str, &str, f32); 16] = [
     ("glow_threshold", "glow_hdr_threshold", 1.0),
     ("glow_knee", "glow_hdr_scale", 2.0),
     ("glow_cap", "glow_hdr_luminance_cap", 12.0),
-    ("brightness", "adjustment_brightness", 1.0),
     ("contrast", "adjustment_contrast", 1.0),
     ("saturation", "adjustment_saturation", 1.0),
 ];
@@ -300,7 +299,9 @@ fn load_adjustments(resource: &Properties, constants: Inputs, context: &Context)
     if !resource.bool("adjustment_enabled", false)? {
         return Ok(constants);
     }
-    let constants = constants.with("has_adjustments", true);
+    let constants = constants
+        .with("has_adjustments", true)
+        .with("brightness", srgb::to_linear(resource.float("adjustment_brightness", 1.0)?));
     let table = context.files.texture(resource, "adjustment_color_correction")?;
     Ok(match table.as_ref().map(|table| table.dimension()) {
         Some(Dimension::D2) => {

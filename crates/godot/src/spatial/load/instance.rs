@@ -207,11 +207,11 @@ fn parts(
             node.get(&format!("surface_material_override/{number}")),
             surface.material.as_ref(),
         ];
-        let mut passes = materials.passes(node, slots.into_iter().flatten().next(), context)?;
+        let mut passes = materials.passes(slots.into_iter().flatten().next(), context)?;
         if passes.is_empty() {
             passes.push(materials.default_pass(context)?);
         }
-        passes.extend(materials.passes(node, node.get("material_overlay"), context)?);
+        passes.extend(materials.passes(node.get("material_overlay"), context)?);
         for pass in passes {
             let module = context[pass.material].module();
             let mesh = match &surface.mesh {

@@ -3,13 +3,13 @@
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
-use shadeloom_godot_files::{Node, Properties, Resource, Value};
+use shadeloom_godot_files::{Properties, Resource, Value};
 use shadeloom_source::{Limit, Result};
 
-use super::{refuse, standard_material};
+use super::standard_material;
 use crate::context::Context;
 use crate::material::MaterialId;
-use crate::spatial::modes::{self, Modes};
+use crate::spatial::modes::Modes;
 
 pub const PASSES: Limit = Limit::new("materials in a `next_pass` chain", 64);
 
@@ -53,11 +53,11 @@ impl Materials {
     }
 
     /// The passes of the material in `slot` and of those that follow it. Like Godot, it stops at one with no shader.
-    pub fn passes(&mut self, node: &Node, slot: Option<&Value>, context: &mut Context) -> Result<Vec<Pass>> {
+    pub fn passes(&mut self, slot: Option<&Value>, context: &mut Context) -> Result<Vec<Pass>> {
         let mut passes = Vec::new();
         let mut next = slot.map_or(Ok(None), |value| context.files.resolve(value))?;
         while let Some(resource) = next {
-            let own = self.own_passes(node, &resource, context)?;
+            let own = self.own_passes(&resource, context)?;
             if own.is_empty() {
                 break;
             }
@@ -68,12 +68,7 @@ impl Materials {
         Ok(passes)
     }
 
-    fn own_passes(
-        &mut self,
-        node: &Node,
-        resource: &Arc<Resource>,
-        context: &mut Context,
-    ) -> Result<Vec<Pass>> {
+    fn own_passes(&mut self, resource: &Arc<Resource>, context: &mut Context) -> Result<Vec<Pass>> {
         let address = Arc::as_ptr(resource).addr();
         if let Some((_, passes)) = self.known.get(&address) {
             return Ok(passes.clone());
@@ -95,12 +90,6 @@ impl Materials {
             }
             "PlaceholderMaterial" => {}
             other => return Err(resource.error(format!("a mesh cannot be drawn with a {other}")).into()),
-        }
-        if passes
-            .iter()
-            .any(|pass| pass.modes.is_lit && modes::uses(context[pass.material].module(), "SSS_STRENGTH"))
-        {
-            refuse(node, Some(resource), "subsurface scattering", context)?;
         }
         self.known.insert(address, (resource.clone(), passes.clone()));
         Ok(passes)

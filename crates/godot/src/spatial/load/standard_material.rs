@@ -13,7 +13,8 @@ use crate::spatial::modes::STENCIL_TESTS;
 /// An enum or flag, its default, and the word that each of its values stands for.
 type Switch = (&'static str, usize, &'static [&'static str]);
 
-const RENDER_MODES: [Switch; 13] = [
+const RENDER_MODES: [Switch; 14] = [
+    ("subsurf_scatter_skin_mode", 0, &["", "sss_mode_skin"]),
     ("blend_mode", 0, &["blend_mix", "blend_add", "blend_sub", "blend_mul", "blend_premul_alpha"]),
     ("cull_mode", 0, &["", "cull_front", "cull_disabled"]),
     ("depth_draw_mode", 0, &["", "depth_draw_always", "depth_draw_never"]),
@@ -31,7 +32,9 @@ const RENDER_MODES: [Switch; 13] = [
 const COVERAGE: Switch =
     ("alpha_antialiasing_mode", 0, &["", "alpha_to_coverage", "alpha_to_coverage_and_one"]);
 
-const PARTS: [Switch; 21] = [
+const PARTS: [Switch; 23] = [
+    ("subsurf_scatter_enabled", 0, &["", "HAS_SCATTERING"]),
+    ("subsurf_scatter_transmittance_enabled", 0, &["", "HAS_TRANSMITTANCE"]),
     ("transparency", 0, &["", "HAS_ALPHA", "HAS_SCISSOR", "HAS_HASH", "HAS_ALPHA"]),
     ("shadow_to_opacity", 0, &["", "HAS_ALPHA"]),
     ("billboard_mode", 0, &["", "HAS_BILLBOARD", "HAS_BILLBOARD", "HAS_BILLBOARD"]),
@@ -56,7 +59,7 @@ const PARTS: [Switch; 21] = [
 ];
 
 /// Each with the value that it reads as when it is not set.
-const TEXTURES: [(&str, &str); 18] = [
+const TEXTURES: [(&str, &str); 19] = [
     ("albedo_texture", "1.0"),
     ("orm_texture", "1.0"),
     ("metallic_texture", "1.0"),
@@ -75,6 +78,7 @@ const TEXTURES: [(&str, &str); 18] = [
     ("detail_albedo", "1.0"),
     ("detail_normal", "0.5019608, 0.5019608, 1.0, 1.0"),
     ("subsurf_scatter_texture", "1.0"),
+    ("subsurf_scatter_transmittance_texture", "1.0"),
 ];
 const FILTERS: [&str; 6] = [
     "nearest",
@@ -144,13 +148,11 @@ fn words(material: &Properties, switches: &[Switch]) -> Result<Vec<&'static str>
 fn parts(class: &str, material: &Properties) -> Result<Vec<&'static str>> {
     let mut parts = words(material, &PARTS)?;
     let is_cut = parts.contains(&"HAS_SCISSOR") || parts.contains(&"HAS_HASH");
-    let scatters = material.bool("subsurf_scatter_enabled", false)?
-        && material.float("subsurf_scatter_strength", 0.0)? > 0.0;
+
     let implied = [
         (class == "ORMMaterial3D", "IS_ORM"),
         (is_cut || parts.contains(&"HAS_PROXIMITY_FADE"), "HAS_ALPHA"),
         (is_cut && material.int(COVERAGE.0, 0)? != 0, "HAS_COVERAGE"),
-        (scatters, "HAS_SCATTERING"),
     ];
     parts.extend(implied.into_iter().filter(|(holds, _)| *holds).map(|(_, part)| part));
     parts.sort_unstable();

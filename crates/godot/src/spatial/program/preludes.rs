@@ -11,6 +11,7 @@ pub enum PreludeKind {
     Prefilter,
     Paraboloid,
     Blur,
+    Scatter,
     Tonemap,
 }
 
@@ -30,6 +31,7 @@ impl PreludeKind {
             Self::Prefilter => checked!("<prefilter>": "common", "octahedron", "prefilter"),
             Self::Paraboloid => checked!("<paraboloid>": "common", "paraboloid"),
             Self::Blur => checked!("<blur>": "common", "blur"),
+            Self::Scatter => checked!("<scatter>": "common", "scatter"),
             Self::Tonemap => checked!("<tonemap>": "common", "tonemap"),
         }
     }

@@ -204,6 +204,13 @@ uniform float subsurf_scatter_strength = 0.0;
 uniform sampler2D subsurf_scatter_texture : FILTER;
 #endif
 
+#ifdef HAS_TRANSMITTANCE
+uniform vec4 subsurf_scatter_transmittance_color : source_color = vec4(1.0);
+uniform float subsurf_scatter_transmittance_depth = 0.1;
+uniform float subsurf_scatter_transmittance_boost = 0.0;
+uniform sampler2D subsurf_scatter_transmittance_texture : FILTER;
+#endif
+
 #ifdef HAS_DETAIL
 uniform int detail_blend_mode = 0;
 uniform sampler2D detail_mask : FILTER;
@@ -401,6 +408,11 @@ void fragment() {
 #endif
 #ifdef HAS_SCATTERING
 	SSS_STRENGTH = subsurf_scatter_strength * SUBSURF_SCATTER_TEXTURE(first).r;
+#endif
+#ifdef HAS_TRANSMITTANCE
+	SSS_TRANSMITTANCE_COLOR = subsurf_scatter_transmittance_color * SUBSURF_SCATTER_TRANSMITTANCE_TEXTURE(first);
+	SSS_TRANSMITTANCE_DEPTH = subsurf_scatter_transmittance_depth;
+	SSS_TRANSMITTANCE_BOOST = subsurf_scatter_transmittance_boost;
 #endif
 #ifdef HAS_BACKLIGHT
 	BACKLIGHT = backlight.rgb + BACKLIGHT_TEXTURE(first).rgb;

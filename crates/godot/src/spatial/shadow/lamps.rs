@@ -186,6 +186,7 @@ impl Shadows<'_, '_> {
                 .with("light_tile_step", last - first)
                 .with("light_blur", blur)
                 .with("light_bias", bias)
+                .with("light_thickness_bias", shadow.thickness_bias)
                 .with("light_normal_bias", shadow.normal_bias * 10.0 / side)
                 .with("light_penumbra_size", penumbra_size * blur)
         });

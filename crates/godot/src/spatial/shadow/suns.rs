@@ -174,6 +174,8 @@ impl Shadows<'_, '_> {
                     four.map(|cascade| cascade.drawn.max.z - bias * cascade.drawn.size().z),
                 )
                 .with("light_cascade_ends", ends)
+                .with("light_bias", bias)
+                .with("light_thickness_bias", shadow.thickness_bias / 100.0 * blur)
                 .with("light_fade_start", ends[3] * shadow.fade_start.min(0.999))
                 .with("light_penumbra_size", libm::tanf(sun.size) * blur)
         });

@@ -19,7 +19,7 @@ const TILES: [[u32; 2]; 5] = [[0, 160], [160, 80], [240, 40], [280, 40], [320, 4
 const ATLAS_SIZE: [u32; 2] = [360, 160];
 /// A sky that changes every frame goes through a quicker filter in Godot. These are the roughnesses
 /// that match its rough layers best.
-const REAL_TIME_ROUGHNESSES: [f32; 5] = [0.15, 0.25, 0.42, 0.69, 0.69];
+const REAL_TIME_ROUGHNESSES: [f32; 5] = [0.17, 0.28, 0.44, 0.51, 0.51];
 /// The directions of a cube face's u and v, and of its centre.
 const CUBE_FACES: [[Vec3; 3]; 6] = [
     [Vec3::NEG_Z, Vec3::NEG_Y, Vec3::X],
@@ -58,9 +58,13 @@ pub struct Radiance {
 
 impl Radiance {
     pub fn constants(sky: Option<&Self>, constants: Inputs) -> Inputs {
+        let size = sky.map_or(1.0, |sky| sky.size as f32);
+        let blurs =
+            if sky.is_some_and(|sky| sky.is_real_time) { [18.0, 10.0] } else { [5.0, size * size / 4096.0] };
         constants
             .with("has_sky_light", sky.is_some())
-            .with("sky_detail", sky.map_or(1, |sky| sky.size))
+            .with("sky_detail", size)
+            .with("sharp_sky_blurs", blurs)
             .with("rough_sky_tiles", TILES)
             .with("rough_sky_size", ATLAS_SIZE)
     }
