@@ -38,4 +38,4 @@ macro_rules! groups {
     )*};
 }
 
-groups!(canvas, language, lighting, mesh, seeds, sky, texture);
+groups!(canvas, environment, language, lighting, materials, mesh, seeds, shadows, sky, texture);
