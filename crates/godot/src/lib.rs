@@ -5,6 +5,7 @@ mod check;
 mod context;
 mod input;
 mod material;
+mod omissions;
 mod scene;
 mod spatial;
 

@@ -4,7 +4,6 @@ use std::path::Path;
 
 use rustc_hash::FxHashSet;
 use shadeloom_frame::{Frame, Target};
-use shadeloom_godot_files::Node;
 use shadeloom_scene::{Facts, Options, Parameter, Scene, Setting, View};
 use shadeloom_source::{Diagnostic, Result};
 
@@ -12,6 +11,7 @@ use crate::canvas::Canvas;
 use crate::context::Context;
 use crate::input::{self, Input};
 use crate::material::MaterialId;
+use crate::omissions;
 use crate::spatial::Spatial;
 
 pub struct GodotScene {
@@ -29,7 +29,7 @@ impl GodotScene {
     pub fn load(path: &Path, options: &Options) -> Result<Self> {
         let mut context = Context::new(path, options)?;
         let Input { root, size, bare } = input::read(path, &mut context)?;
-        report_unread_scenes(&root, &mut context)?;
+        omissions::report(&root, &mut context)?;
         let camera = options.camera.as_deref().and_then(|name| root.find(name).ok());
         let camera_2d =
             camera.filter(|camera| &*camera.class == "Camera2D").map(|camera| camera.path.clone());
@@ -37,29 +37,14 @@ impl GodotScene {
 
         let spatial = Spatial::load(&root, &mut context)?;
         if let (None, Some(name)) = (&spatial, &context.options.camera) {
-            let node = root.find(name)?;
-            return Err(Diagnostic::error(
-                "unknown-node",
-                format!("`{name}` is a {}, not a camera", node.class),
-            )
-            .into());
+            let message = format!("`{name}` is a {}, not a camera", root.find(name)?.class);
+            return Err(Diagnostic::error("unknown-node", message).into());
         }
         let canvas = Canvas::load(root, camera_2d, &mut context)?;
         let rollover =
             context.files.project().settings.float("rendering/limits/time/time_rollover_secs", 3600.0)?;
         Ok(Self { context, spatial, canvas, size, bare, rollover: rollover.max(1.0).into(), picture: None })
     }
-}
-
-/// Instances of scenes in a form that cannot be read, unless they are hidden.
-fn report_unread_scenes(node: &Node, context: &mut Context) -> Result<()> {
-    if !node.bool("visible", true)? {
-        return Ok(());
-    }
-    if let Some(cause) = node.unsupported.clone().filter(|_| node.is_selected) {
-        context.tolerate::<()>(node, Err(cause.into()))?;
-    }
-    node.children.iter().try_for_each(|child| report_unread_scenes(child, context))
 }
 
 impl Scene for GodotScene {

@@ -54,11 +54,12 @@ fn raster(bytes: &[u8], format: ImageFormat, broken: Broken<'_>) -> Result<Bitma
     let size: [u32; 2] = decoder.dimensions().into();
     check_texture_size(&size)?;
     let image = DynamicImage::from_decoder(decoder).map_err(|cause| broken(&cause))?;
+    let is_gray = !image.color().has_color();
     let texels = match image.color() {
         ColorType::Rgb32F | ColorType::Rgba32F => Texels::Floats(quads(image.into_rgba32f().into_raw())),
         _ => Texels::Bytes(quads(image.into_rgba8().into_raw())),
     };
-    Ok(Bitmap::new(size, texels))
+    Ok(Bitmap { is_gray, ..Bitmap::new(size, texels) })
 }
 
 fn quads<T: bytemuck::Pod>(parts: Vec<T>) -> Vec<[T; 4]> {

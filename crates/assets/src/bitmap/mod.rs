@@ -19,6 +19,7 @@ pub use mipmaps::layered_texture;
 pub struct Bitmap {
     size: [u32; 2],
     texels: Texels,
+    is_gray: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -45,7 +46,7 @@ impl Bitmap {
             Texels::Floats(texels) => texels.len(),
         };
         assert_eq!(count, size[0] as usize * size[1] as usize, "texels in a bitmap");
-        Self { size, texels }
+        Self { size, texels, is_gray: false }
     }
 
     /// From the colour at each column and row: kept as floats, or else rounded to bytes.
@@ -56,7 +57,7 @@ impl Bitmap {
         } else {
             Texels::Bytes(colors.map(|color| color.to_array().map(to_byte)).collect())
         };
-        Self { size, texels }
+        Self::new(size, texels)
     }
 
     pub fn size(&self) -> [u32; 2] {
@@ -65,6 +66,11 @@ impl Bitmap {
 
     pub fn texels(&self) -> &Texels {
         &self.texels
+    }
+
+    /// Whether it has just been read from a file that has one channel for its colour.
+    pub fn is_gray(&self) -> bool {
+        self.is_gray
     }
 
     /// `None` for a bitmap of floats.
@@ -111,7 +117,7 @@ impl Bitmap {
                 Texels::Floats(spans.map(|span| &texels[span]).collect::<Vec<_>>().concat())
             }
         };
-        Self { size, texels }
+        Self::new(size, texels)
     }
 
     /// With a cubic filter.
@@ -128,7 +134,7 @@ impl Bitmap {
                 )
             }
         };
-        Self { size, texels }
+        Self::new(size, texels)
     }
 
     /// Each mipmap holds the rounded means of 2x2 stored values.

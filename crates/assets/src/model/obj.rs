@@ -49,15 +49,16 @@ fn part(mut group: tobj::Mesh) -> Parsed<Part> {
     Ok(Part::new(Mesh::new(Topology::Triangles, streams, indices)?, group.material_id))
 }
 
-/// As Godot reads one: `Ks` is how metallic it is and `Ns` its smoothness.
+/// As Godot reads one: `Ks`, or without it `Ns`, is how metallic it is.
 fn material(material: tobj::Material, folder: &Path) -> ModelMaterial {
     let image = |name: Option<String>| Some(ModelImage::File(folder.join(name?.replace('\\', "/"))));
+    let specular = material.specular.map(|color| Vec3::from(color).max_element());
     let opacity = material.dissolve.unwrap_or(1.0);
     ModelMaterial {
         name: material.name,
         color: Vec3::from(material.diffuse.unwrap_or([1.0; 3]).map(srgb::to_linear)).extend(opacity),
-        metallic: material.specular.map_or(0.0, |color| Vec3::from(color).max_element()),
-        roughness: material.shininess.map_or(1.0, |shininess| (1000.0 - shininess) / 1000.0),
+        metallic: specular.or(material.shininess.map(|shininess| 1.0 - shininess / 1000.0)).unwrap_or(0.0),
+        roughness: 1.0,
         alpha: if opacity < 0.99 { Alpha::Blend } else { Alpha::Opaque },
         color_image: image(material.diffuse_texture),
         ..ModelMaterial::default()

@@ -16,7 +16,7 @@ const VRAM_COMPRESSED: i64 = 2;
 
 impl Files {
     /// An image that the user names for a sampler of this dimension. Without an `.import` file it gets
-    /// mipmaps, and a strip or grid of square tiles gives the layers.
+    /// mipmaps, and its layers are those of [`Bitmap::into_layers`].
     pub fn image_file(&self, path: &Path, dimension: Dimension) -> Result<TextureData> {
         let resource =
             Resource { properties: Properties::default().with("mipmaps", true), ..Resource::default() };
@@ -24,14 +24,8 @@ impl Files {
             return self.imported_texture(path, &resource);
         }
         self.mark_read(path);
-        let bitmap = Bitmap::read(path)?;
-        let [width, height] = bitmap.size();
-        let side = match dimension {
-            Dimension::Cube => (width * height / 6).isqrt().max(1),
-            _ => width.min(height),
-        };
-        Ok(sliced(&bitmap, dimension, [width / side, height / side], true)
-            .map_err(|fault| fault.in_file(path))?)
+        let layers = Bitmap::read(path)?.into_layers(dimension).map_err(|fault| fault.in_file(path))?;
+        Ok(layered_texture(dimension, layers, true).into())
     }
 
     /// A `mipmaps` property of `resource` stands in for a missing `.import` file.
@@ -40,6 +34,7 @@ impl Files {
         self.mark_read(path);
         let svg_scale = import.float("params/svg/scale", import.float("params/base_scale", 1.0)?)?;
         let bitmap = Bitmap::read_scaled(path, svg_scale)?;
+        let is_raw = bitmap.is_gray() && import.int("params/compress/mode", 0)? != VRAM_COMPRESSED;
         let dimension = match import.text("remap/importer", "texture")? {
             "2d_array_texture" => Dimension::D2Array,
             "3d_texture" => Dimension::D3,
@@ -47,15 +42,14 @@ impl Files {
             "cubemap_array_texture" => Dimension::CubeArray,
             _ => {
                 let mipmaps = import.bool("params/mipmaps/generate", resource.bool("mipmaps", false)?)?;
-                return Ok(processed(bitmap, &import)?.into_texture(mipmaps).into());
+                return Ok(TextureData {
+                    is_raw,
+                    ..processed(bitmap, &import)?.into_texture(mipmaps).into()
+                });
             }
         };
-        Ok(sliced(
-            &bitmap,
-            dimension,
-            slices(&import, dimension)?,
-            import.bool("params/mipmaps/generate", true)?,
-        )?)
+        let mipmaps = import.bool("params/mipmaps/generate", true)?;
+        Ok(TextureData { is_raw, ..sliced(&bitmap, dimension, slices(&import, dimension)?, mipmaps)? })
     }
 }
 

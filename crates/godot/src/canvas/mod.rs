@@ -22,7 +22,9 @@ use glam::Vec2;
 use shadeloom_frame::{Step, Target};
 use shadeloom_godot_files::Node;
 use shadeloom_scene::View;
-use shadeloom_source::Result;
+use shadeloom_source::{Diagnostic, Result};
+
+pub use camera::placement;
 
 use crate::context::Context;
 use item::Layer;
@@ -45,6 +47,13 @@ pub struct Canvas {
 impl Canvas {
     pub fn load(root: Node, camera: Option<String>, context: &mut Context) -> Result<Self> {
         let layers = tree::layers(&root, camera.as_deref(), NOMINAL_SIZE, context)?;
+        let is_hdr = context.files.project().settings.bool("rendering/viewport/hdr_2d", false)?;
+        if is_hdr && layers.iter().any(|layer| !layer.items.is_empty()) {
+            context.note(Diagnostic::warning(
+                "hdr-2d",
+                "2D is drawn in 8-bit sRGB, although the project turns on `hdr_2d`",
+            ));
+        }
         Ok(Self { root, camera, size: NOMINAL_SIZE, layers, painter: Painter::default() })
     }
 

@@ -159,10 +159,10 @@ impl Walk<'_> {
     fn runs(&mut self, node: &Node, parent: &Inherited, slot: Option<Area>) -> Result<Vec<Run>> {
         let color = parent.color * node.color("modulate", Vec4::ONE)?;
         let is_visible = parent.is_visible && node.bool("visible", true)? && color.w >= FAINTEST;
-        let matters = |node: &Node| (is_visible && node.is_selected) || &*node.class == "Camera2D";
-        if !(is_visible && node.walk().any(|node| node.is_selected || affects_others(node)))
-            && !node.walk().any(matters)
-        {
+        let matters = |node: &Node| {
+            &*node.class == "Camera2D" || (is_visible && (node.is_selected || affects_others(node)))
+        };
+        if !node.walk().any(matters) {
             return Ok(Vec::new());
         }
         let own = self.inherit(node, &Inherited { is_visible, color, ..parent.clone() }, slot)?;
@@ -226,10 +226,11 @@ impl Walk<'_> {
     /// Takes note of a node that changes how others look.
     fn register(&mut self, node: &Node, own: &Inherited) -> Result<()> {
         match &*node.class {
-            "Camera2D" if self.view.is_none() => {
-                if self.wanted_camera.map_or(node.bool("enabled", true)?, |wanted| wanted == node.path) {
-                    self.view = Some(view_through(node, own.transform, self.size)?);
-                }
+            "Camera2D"
+                if self.view.is_none()
+                    && self.wanted_camera.map_or(node.bool("enabled", true)?, |path| path == node.path) =>
+            {
+                self.view = Some(view_through(node, own.transform, self.size)?);
             }
             "CanvasModulate" if own.is_visible => self.tint = node.color("color", Vec4::ONE)?,
             "PointLight2D" | "DirectionalLight2D" if own.is_visible => {

@@ -3,6 +3,8 @@
 mod check;
 mod derive;
 mod glsl;
+mod godot_files;
+mod godot_pictures;
 mod lsp;
 mod output;
 mod picture_tests;
