@@ -3,13 +3,16 @@
 mod check;
 mod derive;
 mod glsl;
+mod godot2;
 mod godot_files;
 mod godot_pictures;
+mod godot_spatial;
 mod lsp;
 mod output;
 mod picture_tests;
 mod probe;
 mod shape;
 mod support;
+mod unity;
 #[cfg(feature = "view")]
 mod viewer;
