@@ -80,7 +80,7 @@ fn check_pass(
     if !checked.diagnostics.iter().any(Diagnostic::is_error) {
         let world = World::default();
         let compiler = Compiler { material, world: &world, options };
-        let compiled = compiler.program(&program, &checked.module, Purpose::Depth);
+        let compiled = compiler.program(&program, &checked.module, Purpose::Picture { is_opaque: false });
         checked.diagnostics.extend(compiled.err());
     }
     Ok(Some(checked))

@@ -229,6 +229,13 @@ impl Checker<Hlsl> {
                     "functions inside a struct are not supported",
                 )));
             }
+            // Nothing else would bound the size of structs made of such structs.
+            if matches!(ty.element(), Type::Struct(_)) && ty.scalar_count() == 0 {
+                return Err(checker.refuse_next(Diagnostic::error(
+                    "unsupported",
+                    "an empty struct as a field is not supported",
+                )));
+            }
             checker.fields(&ty, is_flat, fields)
         })
     }

@@ -356,6 +356,7 @@ fn what_cannot_be_drawn_is_refused_by_name() {
         (format!("Tags {{ \"RenderPipeline\" = \"UniversalPipeline\" }} {}", pass("", "", "1")), "URP"),
         (including("render-pipelines.high-definition"), "HDRP"),
         (including("shadergraph"), "Shader Graph"),
+        (pass("", "struct Empty {}; struct Pair { Empty a, b; };", "1"), "empty struct"),
     ] {
         let folder = folder_with(&shader("", &body));
         folder.run(&["render", "a.shader", "--device", "cpu"]).failed_with(&[name, "a.shader:"]);
@@ -377,6 +378,7 @@ fn check_gives_the_line_of_each_kind_of_fault() {
         (pass("", "", "mix(0, 1, 0.5)"), 12, "unknown-name"),
         (pass("Tags { \"LightMode\" = \"ForwardAdd\" }", "", "_Undeclared"), 12, "unknown-name"),
         (pass("", "", "1").replace(": TEXCOORD1", ""), 10, "missing-semantic"),
+        (pass("", "float4 f() { sampler2D unset; return tex2D(unset, 0); }", "f()"), 9, "unbound-sampler"),
         (surface("Toon", surf), 5, "missing-function"),
         (surface("Standard", surf), 7, "surface-function"),
     ] {

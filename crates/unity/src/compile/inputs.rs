@@ -61,12 +61,15 @@ pub fn is_given_by_engine(name: &str) -> bool {
 
 impl<'a> Inputs<'a> {
     pub fn new(compiler: Compiler<'a>) -> Self {
-        Self {
+        let inputs = Self {
             compiler,
             layout: UniformLayout::default(),
             textures: RefCell::default(),
             sampler_states: RefCell::default(),
-        }
+        };
+        // Slot 0 is what a sampler variable holds until it is set.
+        inputs.slot("", Dimension::D2, None);
+        inputs
     }
 
     pub fn finish(self) -> (UniformLayout<Uniform>, Vec<TextureUse>) {

@@ -101,14 +101,8 @@ impl Compiler<'_> {
         let fragment_outputs = stages.apply_commands(commands, &outputs);
         let pipeline = builders.finish([x, y, z, w], &fragment_outputs);
         let (layout, mut textures) = inputs.finish();
-        for (_, definition) in
-            pipeline.vertex.iter().chain([&pipeline.fragment]).flat_map(|program| program.definitions())
-        {
-            match &definition.op {
-                Op::Sample(sample) => textures[sample.slot as usize].is_read = true,
-                Op::TextureSize { slot, .. } => textures[*slot as usize].is_read = true,
-                _ => {}
-            }
+        for program in pipeline.vertex.iter().chain([&pipeline.fragment]) {
+            note_read_textures(program, &mut textures)?;
         }
         Ok(Compiled { pipeline: Arc::new(pipeline), layout, textures })
     }
@@ -167,6 +161,23 @@ impl<'a> Stages<'a> {
         vertex.mark(marks::SHADING_POSITION, &position.values());
         vertex.mark(marks::BASE_NORMAL, &self.to_world(normal).values());
     }
+}
+
+fn note_read_textures(program: &shadeloom_ir::Program, textures: &mut [TextureUse]) -> Result<()> {
+    for (_, definition) in program.definitions() {
+        let (slot, dimension) = match definition.op {
+            Op::Sample(ref sample) => (sample.slot, sample.dimension),
+            Op::TextureSize { slot, dimension, .. } => (slot, dimension),
+            _ => continue,
+        };
+        let given = textures
+            .get_mut(slot as usize)
+            .filter(|used| used.dimension == dimension && !used.name.is_empty());
+        let unbound =
+            || Diagnostic::error("unbound-sampler", "this sampler is never given a texture of its kind");
+        given.ok_or_else(|| unbound().at(program.location(definition.site).cloned()))?.is_read = true;
+    }
+    Ok(())
 }
 
 /// Marks a colour of the gamma workflow as the linear one that it stands for.
