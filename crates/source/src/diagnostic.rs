@@ -151,8 +151,8 @@ impl Diagnostic {
             Severity::Warning => Level::WARNING,
             Severity::Error => Level::ERROR,
         };
-        let mut group = Group::with_title(level.primary_title(self.message()).id(self.code()));
-        let path = self.file().map(|path| path.display().to_string());
+        let mut group = Group::with_title(level.primary_title(on_one_line(self.message())).id(self.code()));
+        let path = self.file().map(|path| on_one_line(&path.to_string_lossy()));
         match (self.location(), path) {
             (Some(location), Some(path)) if is_worth_quoting(location) => {
                 let line = location.source().line_range(location.line());
@@ -173,11 +173,18 @@ impl Diagnostic {
             (_, None) => {}
         }
         if let Some(help) = self.help() {
-            group = group.element(Level::HELP.message(help));
+            group = group.element(Level::HELP.message(on_one_line(help)));
         }
         let renderer = if styled { Renderer::styled() } else { Renderer::plain() };
         renderer.render(&[group])
     }
+}
+
+/// Keeps a name from starting a line of its own, which a CI runner could take for a command.
+pub fn on_one_line(text: &str) -> String {
+    text.chars()
+        .map(|letter| if letter.is_control() { letter.escape_default().to_string() } else { letter.into() })
+        .collect()
 }
 
 /// A line of megabytes would take long to lay out and tell nothing.

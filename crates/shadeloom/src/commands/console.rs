@@ -49,10 +49,3 @@ pub fn progress(steps: usize, what: &'static str) -> ProgressBar {
 pub fn timing(what: &str, time: Duration) {
     remark(format_args!("{what:<24}{:>10.2} ms", time.as_secs_f64() * 1e3));
 }
-
-/// Keeps a name from starting a line of its own, which a CI runner could take for a command.
-pub fn on_one_line(text: &str) -> String {
-    text.chars()
-        .map(|letter| if letter.is_control() { letter.escape_default().to_string() } else { letter.into() })
-        .collect()
-}

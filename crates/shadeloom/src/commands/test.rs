@@ -3,7 +3,7 @@ use std::process::ExitCode;
 
 use clap::Args;
 use rayon::prelude::*;
-use shadeloom_source::{Diagnostic, Result};
+use shadeloom_source::{Diagnostic, Result, on_one_line};
 
 use super::{console, values};
 use crate::output::Outputs;
@@ -92,12 +92,12 @@ impl Test {
 }
 
 fn print_outcome(outcome: &Outcome<'_>) -> Result<()> {
-    let name = console::on_one_line(&outcome.case.name);
+    let name = on_one_line(&outcome.case.name);
     match (&outcome.verdict, outcome.verdict.fault()) {
         (Verdict::Stored, _) => console::print(format!("stored {name}")),
         (_, None) => Ok(()),
         (verdict, Some(fault)) => {
-            console::print(format!("FAILED {name}: {}", console::on_one_line(&fault)))?;
+            console::print(format!("FAILED {name}: {}", on_one_line(&fault)))?;
             if let Verdict::Failed(error) = verdict {
                 console::tell(error.diagnostics());
             }

@@ -57,6 +57,7 @@ float series(vec2 p, float t) {
 fn loops_arrays_and_ints_survive_printing() {
     let folder = Folder::with(&[("a.gdshader", &format!("shader_type canvas_item;\n{SERIES}"))]);
     let printed = derive(&folder, "a.gdshader", "series", "gdshader");
+    assert!(derive(&folder, "a.gdshader", "series", "gdscript").contains("const DECAY: float = 0.75"));
     assert!(printed.contains("DECAY") && printed.contains("sum_dp_x"), "{printed}");
     // The weights add up to 7, and `bits` is 1.
     let code = "vec2 d_p; float d_t; float value = series_derivatives(UV, 3.0, d_p, d_t);

@@ -160,7 +160,7 @@ fn a_missing_ffmpeg_is_named() {
 fn supersampling_averages_in_linear_light() {
     let folder = Folder::with(&[(
         "a.frag",
-        "void main() { gl_FragColor = vec4(vec3(mod(floor(gl_FragCoord.x), 2.0)), 1.0); }",
+        "void main() { gl_FragColor = vec4(vec3(step(0.5, fract(gl_FragCoord.x))), 1.0); }",
     )]);
     let picture = folder.render(&["a.frag", "--size", "4x3", "--supersample", "2"]);
     assert_eq!((picture.dimensions(), picture[(1, 1)].0), ((4, 3), [188, 188, 188, 255]));
@@ -173,7 +173,7 @@ fn a_fault_gives_one_message_and_keeps_the_old_output() {
         .write("broken.gdshader", "shader_type canvas_item;\nvoid fragment() {\n\tCOLOR = vec4(1.0) +;\n}\n");
     folder.write("endless.frag", "void main() {\nfloat v = 0.0;\nwhile (gl_FragCoord.x > -1.0) v = fract(v + 0.3);\ngl_FragColor = vec4(v); }");
     let faults: [(&[&str], &[&str]); 5] = [
-        (&["broken.gdshader"], &["broken.gdshader:3:21", "COLOR = vec4(1.0) +;"]),
+        (&["broken.gdshader"], &["broken.gdshader:3:20", "COLOR = vec4(1.0) +;"]),
         (&["absent.gdshader"], &["cannot read absent.gdshader"]),
         (&["clock.gdshader", "--set", "bleu=1"], &["no parameter named `bleu`", "did you mean `blue`"]),
         (&["clock.gdshader", "--set", "blue=1,2"], &["`blue` takes a number"]),

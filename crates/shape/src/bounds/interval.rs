@@ -270,10 +270,14 @@ mod tests {
 
     /// An interval, and the bits of a value in it.
     fn operand(random: &mut TestRng, ty: Type) -> (Interval, u32) {
-        let special = [0.0, 1.0, -1.0, 2.0, 0.5, 31.0, 3e9, -3e9, 1e30, f32::INFINITY, f32::NEG_INFINITY, f32::NAN];
+        let special =
+            [0.0, 1.0, -1.0, 2.0, 0.5, 31.0, 3e9, -3e9, 1e30, f32::INFINITY, f32::NEG_INFINITY, f32::NAN];
         let scale = 10f32.powi(random.random_range(-2..4));
         let mut bits = || {
-            let float = special.get(random.random_range(0..60)).copied().unwrap_or(random.random_range(-scale..scale));
+            let float = special
+                .get(random.random_range(0..60))
+                .copied()
+                .unwrap_or(random.random_range(-scale..scale));
             match ty {
                 Type::Float => float.to_bits(),
                 Type::Int => float as i32 as u32,
@@ -282,7 +286,10 @@ mod tests {
         };
         let three = [bits(), bits(), bits()];
         let count = random.random_range(1..=3);
-        (three[..count].iter().map(|&bits| Interval::exactly(bits, ty)).reduce(Interval::hull).unwrap(), three[0])
+        (
+            three[..count].iter().map(|&bits| Interval::exactly(bits, ty)).reduce(Interval::hull).unwrap(),
+            three[0],
+        )
     }
 
     fn holds(interval: Interval, bits: u32, ty: Type) -> bool {
@@ -295,13 +302,61 @@ mod tests {
         use {BinaryOp::*, UnaryOp::*};
         let random = &mut TestRng::from_seed(RngAlgorithm::ChaCha, &[7; 32]);
         let unaries = [
-            Neg, Abs, Floor, Ceil, Trunc, Round, Sqrt, Not, FloatToInt, IntToFloat, FloatToUint, UintToFloat, Fract,
-            InverseSqrt, Sin, Cos, Tan, Asin, Acos, Atan, Tanh, Exp, Exp2, Log, Log2,
+            Neg,
+            Abs,
+            Floor,
+            Ceil,
+            Trunc,
+            Round,
+            Sqrt,
+            Not,
+            FloatToInt,
+            IntToFloat,
+            FloatToUint,
+            UintToFloat,
+            Fract,
+            InverseSqrt,
+            Sin,
+            Cos,
+            Tan,
+            Asin,
+            Acos,
+            Atan,
+            Tanh,
+            Exp,
+            Exp2,
+            Log,
+            Log2,
         ];
         let binaries = [
-            Add, Sub, Mul, Div, Min, Max, Less, LessEqual, Equal, NotEqual, IntAdd, IntSub, IntMul, IntDiv, IntMin,
-            IntMax, UintMin, IntLess, IntEqual, And, Or, ShiftLeft, ShiftRightSigned, ShiftRightUnsigned, IntRem,
-            UintRem, Pow, Atan2,
+            Add,
+            Sub,
+            Mul,
+            Div,
+            Min,
+            Max,
+            Less,
+            LessEqual,
+            Equal,
+            NotEqual,
+            IntAdd,
+            IntSub,
+            IntMul,
+            IntDiv,
+            IntMin,
+            IntMax,
+            UintMin,
+            IntLess,
+            IntEqual,
+            And,
+            Or,
+            ShiftLeft,
+            ShiftRightSigned,
+            ShiftRightUnsigned,
+            IntRem,
+            UintRem,
+            Pow,
+            Atan2,
         ];
         for round in 0..1500 {
             for op in unaries {
@@ -311,7 +366,10 @@ mod tests {
             for op in binaries {
                 let (from, to) = op.signature(if round % 2 == 0 { Type::Bool } else { Type::Int });
                 let ((x, a), (y, b)) = (operand(random, from), operand(random, from));
-                assert!(holds(binary(op, x, y, from), op.apply(a, b), to), "{op:?} of {a:#x} in {x:?} and {b:#x} in {y:?}");
+                assert!(
+                    holds(binary(op, x, y, from), op.apply(a, b), to),
+                    "{op:?} of {a:#x} in {x:?} and {b:#x} in {y:?}"
+                );
             }
             let [(x, a), (y, b), (z, c)] = [(); 3].map(|()| operand(random, Type::Float));
             let fused = f32::from_bits(a).mul_add(f32::from_bits(b), f32::from_bits(c));

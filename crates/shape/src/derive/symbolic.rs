@@ -203,7 +203,10 @@ fn differentiate(traced: &Program, varied: &[&Symbol]) -> (Program, FxHashMap<Va
         slopes.assignments.iter().filter(|assignment| &*assignment.trace.name != "return")
     {
         for ((name, &value), slopes) in
-            names::of_components(&trace.name, trace.values.len()).into_iter().zip(&trace.values).zip(slopes)
+            names::of_components(&trace.name.replace("return.", "result."), trace.values.len())
+                .into_iter()
+                .zip(&trace.values)
+                .zip(slopes)
         {
             let named_slopes =
                 slopes.iter().zip(&labels).map(|(&slope, label)| (slope, format!("{name}_d{label}")));

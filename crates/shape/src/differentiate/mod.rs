@@ -69,8 +69,9 @@ impl<'a> Slopes<'a> {
     /// The reverse of [`with_slopes`](Self::with_slopes).
     fn bind(&mut self, rewriter: &mut Rewriter<'_>, values: &[Value], places: &[usize], copies: &[Value]) {
         values.iter().zip(copies).for_each(|(&value, &copy)| rewriter.bind(value, copy));
-        for (&place, slopes) in places.iter().zip(copies[values.len()..].chunks(self.directions)) {
-            self.known.insert(values[place], slopes.to_vec());
+        let mut slopes = copies[values.len()..].iter().copied();
+        for &place in places {
+            self.known.insert(values[place], slopes.by_ref().take(self.directions).collect());
         }
     }
 
