@@ -20,7 +20,7 @@ jobs:
       - uses: actions/checkout@v4
       - run: rustup default 1.95 && cargo build --release --locked -p shadeloom
       - name: Draw an example
-        run: target/release/shadeloom render examples/godot/waves_torus.tscn --device cpu -o smoke.png
+        run: target/release/shadeloom render examples/waves/torus.tscn --device cpu -o smoke.png
       - name: Pack
         env:
           NAME: shadeloom-${{ matrix.name }}
