@@ -37,6 +37,7 @@ pub struct Light {
     pub lights_scene: bool,
     pub lights_sky: bool,
     pub shadow: Option<Shadow>,
+    reach: Bounds,
     specular: f32,
     decay: f32,
     cone_exponent: f32,
@@ -120,9 +121,12 @@ impl Light {
             shadow_begin: node.float("distance_fade_shadow", 50.0)?,
             length: node.float("distance_fade_length", 10.0)?,
         };
+        let to_world = space::without_scale(transform);
+        let (range, cone) =
+            (node.float(range_key, 5.0)?.max(0.001), node.float("spot_angle", 45.0)?.to_radians());
         Ok(Self {
             kind,
-            to_world: space::without_scale(transform),
+            to_world,
             color: linear(node.color("light_color", Vec4::ONE)?),
             energy: node.float("light_energy", 1.0)?
                 * if node.bool("light_negative", false)? { -1.0 } else { 1.0 },
@@ -132,8 +136,9 @@ impl Light {
             } else {
                 node.float("light_size", 0.0)?
             },
-            range: node.float(range_key, 5.0)?.max(0.001),
-            cone: node.float("spot_angle", 45.0)?.to_radians(),
+            range,
+            cone,
+            reach: reach(kind, to_world, range, cone),
             lights_scene,
             lights_sky,
             shadow: node.bool("shadow_enabled", false)?.then(|| Shadow::load(node, kind)).transpose()?,
@@ -167,19 +172,8 @@ impl Light {
         self.to_world.translation.into()
     }
 
-    /// The box round all that a lamp can light.
-    pub fn reach(&self) -> Bounds {
-        if self.kind == LightKind::Spot && self.cone <= std::f32::consts::FRAC_PI_2 {
-            let radius = self.range * libm::sinf(self.cone);
-            let cone =
-                Bounds { min: Vec3::new(-radius, -radius, -self.range), max: Vec3::new(radius, radius, 0.0) };
-            return space::moved(cone, self.to_world);
-        }
-        space::grown(Bounds { min: self.position(), max: self.position() }, self.range)
-    }
-
     pub fn reaches(&self, bounds: Bounds) -> bool {
-        self.kind == LightKind::Sun || !space::intersection(self.reach(), bounds).is_empty()
+        self.kind == LightKind::Sun || !space::intersection(self.reach, bounds).is_empty()
     }
 
     /// Colour times energy, as LIGHT_COLOR has it.
@@ -220,6 +214,16 @@ impl Light {
     }
 }
 
+/// The box round all that a lamp can light.
+fn reach(kind: LightKind, to_world: Affine3A, range: f32, cone: f32) -> Bounds {
+    if kind == LightKind::Spot && cone <= std::f32::consts::FRAC_PI_2 {
+        let radius = range * libm::sinf(cone);
+        let beam = Bounds { min: Vec3::new(-radius, -radius, -range), max: Vec3::new(radius, radius, 0.0) };
+        return space::moved(beam, to_world);
+    }
+    space::grown(Bounds::from_iter([to_world.translation.into()]), range)
+}
+
 /// The lights that one frame shows: the suns, then the lamps.
 pub fn seen_lights<'a>(lights: &'a [Light], eye: &Eye, exposure: f32) -> Vec<Lit<'a>> {
     let frustum = eye.frustum();
@@ -233,7 +237,7 @@ pub fn seen_lights<'a>(lights: &'a [Light], eye: &Eye, exposure: f32) -> Vec<Lit
             sun.shape = std::mem::take(&mut sun.shape).with("light_size", 1.0 - libm::cosf(sun.light.size));
         }
     }
-    let lamps = lights.iter().filter(|light| light.kind != LightKind::Sun && frustum.may_hold(light.reach()));
+    let lamps = lights.iter().filter(|light| light.kind != LightKind::Sun && frustum.may_hold(light.reach));
     seen.extend(lamps.filter_map(|lamp| lamp.seen_by(eye, exposure, false)));
     seen
 }

@@ -67,20 +67,25 @@ impl Glow<'_> {
         for (level, &weight) in (0..).zip(weights) {
             let size = source.shape().level_size(1);
             if size != [1, 1] {
-                for (function, margins) in
-                    [("glow_shrink", [8, 8]), ("glow_across", [0, 8]), ("glow_down", [0, 0])]
-                {
-                    let values =
-                        Inputs::default().with_target("source", &source, Sampler::LINEAR).with("size", size);
-                    source =
-                        self.pass(function, level, [size[0] + margins[0], size[1] + margins[1]], &values)?;
-                }
+                source = self.level(&source, level, size)?;
             }
             levels = levels.with_target(GLOW_NAMES[level as usize], &source, Sampler::LINEAR);
             sum_size = sum_size.or((weight != 0.0).then_some(source.shape().size));
         }
         let size = sum_size.unwrap_or([1, 1]);
         self.pass("glow_sum", 0, size, &levels.with("size", size))
+    }
+
+    fn level(&mut self, larger: &Target, level: u32, size: [u32; 2]) -> Result<Target> {
+        let reading = |source: &Target| Inputs::default().with_target("source", source, Sampler::LINEAR);
+        let padded = size.map(|side| side + 8);
+        let cell_count = padded.map(|side| side.div_ceil(8));
+        let shrunk = self.pass("glow_shrink", level, padded, &reading(larger).with("size", size))?;
+        let cells = self.pass("glow_cells", level, cell_count, &reading(&shrunk))?;
+        let needs = self.pass("glow_needs", level, cell_count, &reading(&cells))?;
+        let where_needed = |source| reading(source).with_target("needs", &needs, Sampler::NEAREST);
+        let across = self.pass("glow_across", level, [size[0], padded[1]], &where_needed(&shrunk))?;
+        self.pass("glow_down", level, size, &where_needed(&across))
     }
 
     fn pass(
@@ -91,7 +96,8 @@ impl Glow<'_> {
         values: &Inputs,
     ) -> Result<Target> {
         let target = self.kit.target(function, level, TargetShape::new(size, LIGHT_FORMAT));
-        let own = Inputs::default().with("is_first_level", level == 0 && function != "glow_across");
+        let own = Inputs::default()
+            .with("is_first_level", level == 0 && matches!(function, "glow_shrink" | "glow_down"));
         let constants = [&[&own], self.constants].concat();
         let draw = self.kit.effect((PreludeKind::Blur, function), &constants, values)?;
         self.steps.push(Step::Pass(Pass::single("glow", &target, draw)));

@@ -1,6 +1,6 @@
 //! Boxes, transforms and colours.
 
-use glam::{Affine3A, BVec3, Mat3, Mat4, Vec3, Vec4};
+use glam::{Affine3A, Mat3, Mat4, Vec3, Vec4};
 use shadeloom_frame::{Bounds, srgb};
 
 pub fn linear(color: Vec4) -> Vec3 {
@@ -25,8 +25,7 @@ pub fn intersection(a: Bounds, b: Bounds) -> Bounds {
 
 /// The corner that lies farthest along `direction`.
 pub fn farthest_corner(bounds: Bounds, direction: Vec3) -> Vec3 {
-    let is_positive: BVec3 = direction.cmpgt(Vec3::ZERO);
-    Vec3::select(is_positive, bounds.max, bounds.min)
+    Vec3::select(direction.cmpgt(Vec3::ZERO), bounds.max, bounds.min)
 }
 
 /// Gram-Schmidt from X to Z: cameras and lights ignore scale.

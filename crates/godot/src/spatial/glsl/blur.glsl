@@ -4,6 +4,7 @@ uniform sampler2D source;
 uniform int source_level;
 uniform vec2 size;
 
+uniform sampler2D needs;
 uniform bool is_first_level;
 uniform float glow_strength;
 uniform float glow_bloom;
@@ -27,13 +28,43 @@ float compression(vec3 color) {
 }
 
 // Draws a margin of four texels too, so that the blur needs no clamping. As in Godot, it repeats the two
-// texels at each edge.
+// texels at each edge. Alpha is above zero where the texel could glow.
 vec4 glow_shrink() {
     vec2 texel = FRAGCOORD.xy - 4.0;
     vec2 pair = 2.0 * floor(0.5 * texel);
     texel += max(min(pair, size - 2.0), 0.0) - pair;
     vec3 color = textureLod(source, texel / size, 0.0).rgb;
-    return vec4(is_first_level ? color / (1.0 + compression(color)) : color, 0.0);
+    if (!is_first_level) {
+        return vec4(color, largest(abs(color)));
+    }
+    float excess = glow_bloom > 0.0 ? 1.0 : largest(color) * glow_strength * exposure - glow_threshold;
+    return vec4(color / (1.0 + compression(color)), excess);
+}
+
+// Blurring cannot raise a peak, so it is skipped wherever no texel near by could glow by itself. This
+// finds the cells of 8 by 8 texels that have one.
+vec4 glow_cells() {
+    float excess = 0.0;
+    for (int y = 0; y < 8; y++) {
+        for (int x = 0; x < 8; x++) {
+            excess = max(excess, texelFetch(source, 8 * ivec2(FRAGCOORD.xy) + ivec2(x, y), 0).a);
+        }
+    }
+    return vec4(excess);
+}
+
+// Red where the second half of the blur has something to do, and green where the first has.
+vec4 glow_needs() {
+    vec3 rows;
+    for (int y = 0; y < 3; y++) {
+        ivec2 cell = ivec2(FRAGCOORD.xy) + ivec2(0, y - 1);
+        rows[y] = max(texelFetch(source, cell, 0).a, texelFetch(source, cell + ivec2(1, 0), 0).a);
+    }
+    return vec4(max(rows.y, rows.z), largest(rows), 0.0, 0.0);
+}
+
+bvec2 needs_here() {
+    return greaterThan(texelFetch(needs, ivec2(FRAGCOORD.xy) >> 3, 0).rg, vec2(0.0));
 }
 
 vec3 tap(ivec2 offset) {
@@ -46,10 +77,13 @@ vec3 gaussian(ivec2 axis) {
 }
 
 vec4 glow_across() {
-    return vec4(gaussian(ivec2(1, 0)), 0.0);
+    return vec4(needs_here().g ? gaussian(ivec2(1, 0)) : vec3(0.0), 0.0);
 }
 
 vec4 glow_down() {
+    if (!needs_here().r) {
+        return vec4(0.0);
+    }
     vec3 color = gaussian(ivec2(0, 1));
     if (!is_first_level) {
         return vec4(color * glow_strength, 0.0);
@@ -83,5 +117,5 @@ vec4 glow_sum() {
         + smooth_level(glow2, glow_weights[2]) + smooth_level(glow3, glow_weights[3])
         + smooth_level(glow4, glow_weights[4]) + smooth_level(glow5, glow_weights[5])
         + smooth_level(glow6, glow_weights[6]);
-    return vec4(sum, 0.0);
+    return vec4(sum, largest(abs(sum)));
 }

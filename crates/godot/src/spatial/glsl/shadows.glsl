@@ -56,11 +56,28 @@ mat2 tap_turn() {
     return mat2(cos(angle), -sin(angle), sin(angle), cos(angle));
 }
 
+float lit_texel(vec2 place, float depth) {
+    vec2 uv = place / light_atlas_size;
+    return float((light_kind == SUN ? textureLod(sun_shadows, uv, 0.0) : textureLod(lamp_shadows, uv, 0.0)).r < depth);
+}
+
+// Most pixels are far from any shadow's edge. They are told by one texel for each tap, a quarter of
+// what filtering reads: `lit_taps` is then all or none, and the same in the pixels beside them.
+bool is_near_edge(float lit_taps) {
+    return light_tap_count < 4 || lit_taps * (float(light_tap_count) - lit_taps) + fwidth(lit_taps) != 0.0;
+}
+
 float filtered_shadow(vec3 place, float radius) {
     mat2 spread = tap_turn() * radius;
     float lit = 0.0;
     for (int tap = 0; tap < light_tap_count; tap++) {
-        lit += lit_share(place.xy + spread * light_taps[tap], place.z);
+        lit += lit_texel(place.xy + spread * light_taps[tap], place.z);
+    }
+    if (is_near_edge(lit)) {
+        lit = 0.0;
+        for (int tap = 0; tap < light_tap_count; tap++) {
+            lit += lit_share(place.xy + spread * light_taps[tap], place.z);
+        }
     }
     return lit / float(light_tap_count);
 }
@@ -164,14 +181,22 @@ vec2 direction_place(vec3 direction) {
 
 float omni_filtered_shadow(vec3 direction, float depth) {
     float stretch = 1.0 + abs(direction.z);
+    vec2 centre = direction.xy / stretch;
     mat2 spread = tap_turn() * (2.0 * light_blur / (stretch * (light_tile.z - 2.0)));
     float lit = 0.0;
     for (int tap = 0; tap < light_tap_count; tap++) {
-        vec2 point = direction.xy / stretch + spread * light_taps[tap];
-        float radius = length(point);
-        bool has_crossed = radius > 1.0;
-        point *= has_crossed ? 2.0 / radius - 1.0 : 1.0;
-        lit += lit_share(paraboloid_place(point, (direction.z >= 0.0) != has_crossed), depth);
+        lit += lit_texel(paraboloid_place(centre + spread * light_taps[tap], direction.z >= 0.0), depth);
+    }
+    bool is_near_rim = abs(direction.z) * light_tile.z < 4.0 * light_blur;
+    if (is_near_edge(lit) || is_near_rim) {
+        lit = 0.0;
+        for (int tap = 0; tap < light_tap_count; tap++) {
+            vec2 point = centre + spread * light_taps[tap];
+            float radius = length(point);
+            bool has_crossed = radius > 1.0;
+            point *= has_crossed ? 2.0 / radius - 1.0 : 1.0;
+            lit += lit_share(paraboloid_place(point, (direction.z >= 0.0) != has_crossed), depth);
+        }
     }
     return lit / float(light_tap_count);
 }

@@ -91,7 +91,11 @@ vec3 soft_light(vec3 color, vec3 light) {
 
 vec3 compress_with_glow(vec3 color) {
     vec2 uv = FRAGCOORD.xy * (1.0 / size);
-    vec3 light = textureLod(glow, uv, 0.0).rgb * glow_intensity;
+    vec3 light = vec3(0.0);
+    // Much of a picture has no glow at all, which one texel's alpha tells.
+    if (texelFetch(glow, ivec2(uv * vec2(textureSize(glow, 0))), 0).a != 0.0) {
+        light = textureLod(glow, uv, 0.0).rgb * glow_intensity;
+    }
     if (glow_map_strength > 0.001) {
         light *= mix(vec3(1.0), texture(glow_map, uv).rgb, glow_map_strength);
     }

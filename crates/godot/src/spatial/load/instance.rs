@@ -3,7 +3,8 @@
 use std::sync::Arc;
 
 use glam::{Affine3A, Mat3, Mat4, Vec3, Vec4};
-use shadeloom_frame::{Bounds, Instances, Mesh, Stream, Subject, Topology};
+use rustc_hash::FxHashMap;
+use shadeloom_frame::{Bounds, Id, Instances, Mesh, Stream, Subject, Topology};
 use shadeloom_godot_files::{MeshData, MultiMesh, Node, Properties, Value};
 use shadeloom_source::{Diagnostic, Result};
 
@@ -13,6 +14,13 @@ use crate::context::Context;
 use crate::spatial::camera::Eye;
 use crate::spatial::light::smoothstep;
 use crate::spatial::{modes, space};
+
+/// What is worked out once, however many instances use it.
+#[derive(Default)]
+pub struct Shared {
+    pub materials: Materials,
+    boxes: FxHashMap<Id, Bounds>,
+}
 
 /// One surface of a mesh with one pass of its material.
 pub struct Part {
@@ -85,7 +93,7 @@ impl Instance {
     pub fn load(
         node: &Node,
         to_world: Affine3A,
-        materials: &mut Materials,
+        shared: &mut Shared,
         context: &mut Context,
     ) -> Result<Option<Self>> {
         let multimesh = context.files.multimesh(node, "multimesh")?.filter(|multimesh| multimesh.count > 0);
@@ -107,8 +115,9 @@ impl Instance {
                 refuse(node, None, feature, context)?;
             }
         }
+        let box_of = |mesh: &Arc<Mesh>| *shared.boxes.entry(mesh.id()).or_insert_with(|| mesh.bounds());
         let vertices =
-            mesh.surfaces.iter().map(|surface| surface.mesh.bounds()).fold(Bounds::EMPTY, Bounds::union);
+            mesh.surfaces.iter().map(|surface| &surface.mesh).map(box_of).fold(Bounds::EMPTY, Bounds::union);
         let over_copies = |bounds| copies.as_ref().map_or(bounds, |copies| bounds_of_copies(bounds, copies));
         let own_box = custom_box.unwrap_or_else(|| over_copies(mesh.custom_aabb.unwrap_or(vertices)));
         let cull_box = space::grown(own_box, node.float("extra_cull_margin", 0.0)?);
@@ -121,7 +130,7 @@ impl Instance {
         };
         Ok(Some(Self {
             to_world,
-            parts: parts(node, &mesh, materials, context)?,
+            parts: parts(node, &mesh, &mut shared.materials, context)?,
             layers: node.int("layers", 1)? as u32,
             extent: space::moved(over_copies(vertices), to_world),
             cull_box: space::moved(cull_box, to_world),

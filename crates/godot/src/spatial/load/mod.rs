@@ -21,7 +21,7 @@ use super::camera::Camera;
 use super::light::{Light, LightKind};
 use super::settings::{self, Settings};
 use crate::context::Context;
-use materials::Materials;
+use instance::Shared;
 
 /// Classes that show something, or change the light, in a way that is not drawn.
 const NOT_DRAWN: [&str; 10] = [
@@ -61,7 +61,7 @@ struct Found<'a> {
     lights: Vec<Light>,
     instances: Vec<Instance>,
     has_geometry: bool,
-    materials: Materials,
+    shared: Shared,
 }
 
 impl World {
@@ -88,7 +88,7 @@ impl World {
             environment: Environment::load(root, &owners, is_preview, &settings, context)?,
             settings,
             camera: camera.map(|(node, transform)| Camera::load(node, transform)).transpose()?,
-            default_material: found.materials.default_pass(context)?,
+            default_material: found.shared.materials.default_pass(context)?,
             lights: found.lights,
             instances: found.instances,
         }))
@@ -150,7 +150,7 @@ impl<'a> Found<'a> {
             _ if !node.is_selected => {}
             "MeshInstance3D" | "SoftBody3D" | "MultiMeshInstance3D" | "Sprite3D" => {
                 self.has_geometry = true;
-                let instance = Instance::load(node, placement.transform, &mut self.materials, context);
+                let instance = Instance::load(node, placement.transform, &mut self.shared, context);
                 self.instances.extend(context.tolerate(node, instance)?.flatten());
             }
             class if NOT_DRAWN.contains(&class) || class.starts_with("CSG") => {

@@ -24,16 +24,19 @@ vec3 with_sun(vec3 color, bool is_there, float aligned, vec3 sun, float size) {
 }
 
 void sky() {
-	bool is_above = EYEDIR.y >= 0.0;
-	float haze = pow(max(1.0 - abs(EYEDIR.y), 0.0), is_above ? 0.6 / sky_curve : 0.6 / ground_curve);
-	vec3 color = mix(sky_top_color.rgb, sky_horizon_color.rgb, haze);
-	color = with_sun(color, LIGHT0_ENABLED, dot(LIGHT0_DIRECTION, EYEDIR), LIGHT0_COLOR * LIGHT0_ENERGY, LIGHT0_SIZE);
-	color = with_sun(color, LIGHT1_ENABLED, dot(LIGHT1_DIRECTION, EYEDIR), LIGHT1_COLOR * LIGHT1_ENERGY, LIGHT1_SIZE);
-	color = with_sun(color, LIGHT2_ENABLED, dot(LIGHT2_DIRECTION, EYEDIR), LIGHT2_COLOR * LIGHT2_ENERGY, LIGHT2_SIZE);
-	color = with_sun(color, LIGHT3_ENABLED, dot(LIGHT3_DIRECTION, EYEDIR), LIGHT3_COLOR * LIGHT3_ENERGY, LIGHT3_SIZE);
-	if (has_texture) {
-		vec4 cover = texture(sky_cover, SKY_COORDS) * sky_cover_modulate;
-		color += cover.rgb * cover.a * sky_energy_multiplier;
+	float lowness = max(1.0 - abs(EYEDIR.y), 0.0);
+	if (EYEDIR.y < 0.0) {
+		COLOR = mix(ground_bottom_color.rgb, ground_horizon_color.rgb, pow(lowness, 0.6 / ground_curve));
+	} else {
+		COLOR = mix(sky_top_color.rgb, sky_horizon_color.rgb, pow(lowness, 0.6 / sky_curve));
+		COLOR = with_sun(COLOR, LIGHT0_ENABLED, dot(LIGHT0_DIRECTION, EYEDIR), LIGHT0_COLOR * LIGHT0_ENERGY, LIGHT0_SIZE);
+		COLOR = with_sun(COLOR, LIGHT1_ENABLED, dot(LIGHT1_DIRECTION, EYEDIR), LIGHT1_COLOR * LIGHT1_ENERGY, LIGHT1_SIZE);
+		COLOR = with_sun(COLOR, LIGHT2_ENABLED, dot(LIGHT2_DIRECTION, EYEDIR), LIGHT2_COLOR * LIGHT2_ENERGY, LIGHT2_SIZE);
+		COLOR = with_sun(COLOR, LIGHT3_ENABLED, dot(LIGHT3_DIRECTION, EYEDIR), LIGHT3_COLOR * LIGHT3_ENERGY, LIGHT3_SIZE);
+		if (has_texture) {
+			vec4 cover = texture(sky_cover, SKY_COORDS) * sky_cover_modulate;
+			COLOR += cover.rgb * cover.a * sky_energy_multiplier;
+		}
 	}
-	COLOR = (is_above ? color : mix(ground_bottom_color.rgb, ground_horizon_color.rgb, haze)) * energy_multiplier;
+	COLOR *= energy_multiplier;
 }
