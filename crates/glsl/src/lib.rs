@@ -20,7 +20,7 @@ use std::sync::Arc;
 
 use shadeloom_lang::Checked;
 use shadeloom_scene::{MeshChoice, Options, Scene};
-use shadeloom_source::{Diagnostic, Result, SHADER_BYTES, Source};
+use shadeloom_source::{Diagnostic, Result, SHADER_BYTES, Source, ending};
 
 /// Loads a fragment or vertex shader, a folder of Shadertoy tabs, or a Shadertoy's JSON export.
 pub fn load(path: &Path, options: &Options) -> Result<Box<dyn Scene>> {
@@ -53,11 +53,6 @@ fn refuse_other_options(options: &Options) -> Result<(), Diagnostic> {
         return Ok(());
     };
     Err(Diagnostic::error("bad-option", message))
-}
-
-/// A file's ending, in lower case and without the dot.
-fn ending(path: &Path) -> String {
-    path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
 }
 
 fn folder_of(path: &Path) -> &Path {

@@ -14,8 +14,7 @@ mod resource;
 mod texture;
 mod value;
 
-use std::path::Path;
-
+pub use shadeloom_source::ending;
 use shadeloom_source::{Diagnostic, Error};
 
 pub use files::Files;
@@ -36,9 +35,4 @@ pub fn unsupported(what: &str) -> Diagnostic {
 
 pub fn is_unsupported(error: &Error) -> bool {
     error.diagnostics().iter().all(|found| found.code() == UNSUPPORTED)
-}
-
-/// A file's ending, in lower case.
-pub fn ending(path: &Path) -> String {
-    path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
 }

@@ -1,12 +1,12 @@
 //! `project.godot`, and the paths that start from it.
 
-use std::fs::{self, File};
+use std::fs::File;
 use std::io::Read;
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
 use rustc_hash::FxHashMap;
-use shadeloom_source::{Diagnostic, SCENE_BYTES, Source};
+use shadeloom_source::{Diagnostic, SCENE_BYTES, Source, find_file, tidy};
 use walkdir::WalkDir;
 
 use crate::{External, Properties, Value, parser};
@@ -69,8 +69,8 @@ impl Project {
         }
         let path = path.replace('\\', "/");
         match path.strip_prefix("res://") {
-            Some(rest) => self.roots.iter().find_map(|root| existing(root, rest.trim_start_matches('/'))),
-            None => existing(from.parent()?, &path),
+            Some(rest) => self.roots.iter().find_map(|root| find_file(root, rest.trim_start_matches('/'))),
+            None => find_file(from.parent()?, &path),
         }
     }
 
@@ -126,38 +126,6 @@ fn folders_above(path: &Path) -> Vec<PathBuf> {
         here.as_ref().and_then(|here| folder.strip_prefix(here).ok()).unwrap_or(folder).to_owned()
     };
     absolute.ancestors().skip(1).map(shortened).collect()
-}
-
-/// Without `.` and `..`, which Godot removes by their spelling alone.
-fn tidy(path: &Path) -> PathBuf {
-    let mut tidied = PathBuf::new();
-    for part in path.components() {
-        match part {
-            Component::CurDir => {}
-            Component::ParentDir if tidied.file_name().is_some() => _ = tidied.pop(),
-            _ => tidied.push(part),
-        }
-    }
-    tidied
-}
-
-/// Projects made on Windows or macOS often name files in another letter case.
-fn existing(folder: &Path, relative: &str) -> Option<PathBuf> {
-    let exact = tidy(&folder.join(relative));
-    if exact.exists() {
-        return Some(exact);
-    }
-    relative.split('/').try_fold(folder.to_owned(), |folder, part| {
-        let (exact, wanted) = (tidy(&folder.join(part)), part.to_lowercase());
-        if exact.join(".").exists() || exact.exists() {
-            return Some(exact);
-        }
-        let names = fs::read_dir(folder.join(".")).ok()?.flatten().map(|entry| entry.file_name());
-        names
-            .filter(|name| name.to_string_lossy().to_lowercase() == wanted)
-            .min()
-            .map(|name| folder.join(name))
-    })
 }
 
 fn uid_of(file: &Path) -> Option<String> {

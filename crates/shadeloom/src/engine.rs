@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use shadeloom_lang::Checked;
 use shadeloom_scene::{Options, Scene};
+pub(crate) use shadeloom_source::ending;
 use shadeloom_source::{Diagnostic, Result, SCENE_BYTES, Source};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -13,11 +14,6 @@ pub enum Engine {
     Godot2,
     Glsl,
     Unity,
-}
-
-/// A file's ending, in lower case and without the dot.
-pub fn ending(path: &Path) -> String {
-    path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
 }
 
 impl Engine {

@@ -3,7 +3,7 @@
 use shadeloom_assets::Bitmap;
 use shadeloom_frame::Wrap;
 use shadeloom_scene::Options;
-use shadeloom_source::{Diagnostic, Location};
+use shadeloom_source::{Diagnostic, Location, find_file};
 
 use super::SCENE;
 use crate::channel::{Channel, Feed};
@@ -78,12 +78,11 @@ fn commented_image(declaration: &Location) -> Result<Option<Channel>, Diagnostic
     if !is_image(name.as_ref()) {
         return Ok(None);
     }
-    let path = folder_of(declaration.path()).join(name);
-    if !path.is_file() {
+    let Some(path) = find_file(folder_of(declaration.path()), name) else {
         return Ok(Some(Channel::new(Feed::Absent(format!(
             "the file {name}, which is not beside the shader"
         )))));
-    }
+    };
     let size = Bitmap::read(&path).map_err(|fault| fault.at(declaration.clone()))?.size();
     let mut channel = Channel::new(Feed::File(path));
     if !size.into_iter().all(u32::is_power_of_two) {

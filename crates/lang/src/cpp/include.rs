@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::sync::Arc;
 
-use shadeloom_source::{Diagnostic, SHADER_BYTES, Source};
+use shadeloom_source::{Diagnostic, SHADER_BYTES, Source, ending, find_file};
 
 use super::{Dialect, File, INCLUDE_NESTING, INCLUDED_BYTES, Outcome, Preprocessor};
 use crate::lex::{Token, TokenKind, lex, sym};
@@ -21,14 +21,13 @@ pub fn read_include<'a>(
     name: &str,
     folders: impl IntoIterator<Item = &'a Path>,
 ) -> Result<Option<Arc<Source>>, Diagnostic> {
-    let is_shader = |path: &Path| {
-        path.extension()
-            .is_some_and(|ending| SHADER_ENDINGS.iter().any(|known| ending.eq_ignore_ascii_case(known)))
-    };
-    let relative = PathBuf::from(name.replace('\\', "/"));
-    let found = folders.into_iter().map(|folder| folder.join(&relative)).find(|path| path.exists());
+    let is_shader = |path: &Path| SHADER_ENDINGS.contains(&ending(path).as_str());
+    let relative = name.replace('\\', "/");
+    let found = folders.into_iter().find_map(|folder| {
+        Some(folder.join(&relative)).filter(|path| path.exists()).or_else(|| find_file(folder, &relative))
+    });
     // A link is judged by the file that it leads to.
-    if !is_shader(&relative) || found.as_deref().is_some_and(|path| !is_shader(&identity(path))) {
+    if !is_shader(relative.as_ref()) || found.as_deref().is_some_and(|path| !is_shader(&identity(path))) {
         let refusal = Diagnostic::error(
             "bad-include",
             format!("`{name}` is not a shader file, so it cannot be included"),

@@ -227,6 +227,16 @@ fn includes_are_found_pasted_once_and_kept_to_shaders() {
 }
 
 #[test]
+fn files_saved_on_windows_give_the_same_picture() {
+    let shader = "\u{feff}#version 300 es\n#include \"Lib\\SHADE.glsl\"\n#define ONE \\\n 1.0 // größe\nout vec4 color;
+        uniform sampler2D u_flag; // Flag.PNG
+        void main() { color = vec4(0, shade() * texture(u_flag, vec2(0.25)).b, 0, ONE); }";
+    let library = "\u{feff}float shade() { return 1.0; }\r\n";
+    let folder = folder(&[("é a.FRAG", &shader.replace('\n', "\r\n")), ("lib/shade.glsl", library)]);
+    assert_green(&folder, &["é a.FRAG"]);
+}
+
+#[test]
 fn images_bind_in_order_by_name_and_by_comment() {
     let reads = |sampler: &str, v: f32| {
         format!(
