@@ -110,7 +110,7 @@ fn instancing(other: &str, copies: usize) -> String {
 #[test]
 fn cyclic_and_doubling_scenes_are_refused() {
     let folder = project(&[("a.tscn", &instancing("b.tscn", 1)), ("b.tscn", &instancing("a.tscn", 1))]);
-    attempt(&folder, &["a.tscn"]).failed_with(&["b.tscn:6", "a.tscn -> b.tscn -> a.tscn"]);
+    attempt(&folder, &["a.tscn"]).failed_with(&["b.tscn:8", "a.tscn -> b.tscn -> a.tscn"]);
     folder.write("0.tscn", instancing("", 0));
     (1..=40).for_each(|level| {
         _ = folder.write(&format!("{level}.tscn"), instancing(&format!("{}.tscn", level - 1), 2))
