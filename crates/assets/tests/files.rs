@@ -123,3 +123,10 @@ fn mipmaps_are_rounded_means_down_to_one_texel() {
     let texture = Bitmap::new([5, 1], Texels::Bytes(texels.into())).into_texture(true);
     assert_eq!(texture.levels()[1..], [vec![5, 5, 5, 5, 26, 26, 26, 26], vec![16; 4]]);
 }
+
+#[test]
+fn a_normal_maps_mipmaps_stay_of_unit_length() {
+    let slopes = Bitmap::new([2, 1], Texels::Bytes(vec![[38, 128, 218, 255], [218, 128, 218, 255]]));
+    assert_eq!(slopes.clone().into_normal_map(true, true).levels()[1], [128, 128, 255, 255]);
+    assert_eq!(slopes.into_normal_map(true, false).levels()[1], [128, 128, 0, 255]);
+}

@@ -20,7 +20,8 @@ pub struct Project {
     pub file: Option<PathBuf>,
     /// What `res://` may mean: the project's folder, or with no project each folder above the file.
     roots: Vec<PathBuf>,
-    uids: OnceLock<FxHashMap<String, PathBuf>>,
+    /// Files by their uids, and images by the hashes in the names of their imported copies.
+    aliases: OnceLock<FxHashMap<String, PathBuf>>,
 }
 
 /// A `global uniform` as the project declares it.
@@ -49,7 +50,7 @@ impl Project {
             settings: settings.unwrap_or_default(),
             file,
             roots: vec![root.clone()],
-            uids: OnceLock::new(),
+            aliases: OnceLock::new(),
         })
     }
 
@@ -64,8 +65,8 @@ impl Project {
 
     /// The file that `path` names when it is written in the file `from`, if there is one.
     pub fn resolve(&self, path: &str, from: &Path) -> Option<PathBuf> {
-        if path.starts_with("uid://") {
-            return self.uids.get_or_init(|| self.scan_uids()).get(path).cloned();
+        if let Some(alias) = import_hash(path).or(path.starts_with("uid://").then_some(path)) {
+            return self.aliases.get_or_init(|| self.scan_aliases()).get(alias).cloned();
         }
         let path = path.replace('\\', "/");
         match path.strip_prefix("res://") {
@@ -93,7 +94,7 @@ impl Project {
         })
     }
 
-    fn scan_uids(&self) -> FxHashMap<String, PathBuf> {
+    fn scan_aliases(&self) -> FxHashMap<String, PathBuf> {
         let Some(root) = self.roots.first().filter(|_| self.file.is_some()) else {
             return FxHashMap::default();
         };
@@ -112,8 +113,12 @@ impl Project {
                     "tres" | "tscn" => path.clone(),
                     _ => return None,
                 };
-                Some((uid_in(&path)?, owner))
+                let head = head_of(&path)?;
+                let aliases = [uid_in(&head), head.split('"').find_map(import_hash)];
+                Some(aliases.map(|alias| Some((alias?.to_owned(), owner.clone()))))
             })
+            .flatten()
+            .flatten()
             .collect()
     }
 }
@@ -129,17 +134,25 @@ fn folders_above(path: &Path) -> Vec<PathBuf> {
 }
 
 fn uid_of(file: &Path) -> Option<String> {
-    match crate::ending(file).as_str() {
-        "tres" | "tscn" => uid_in(file),
-        _ => ["import", "uid"].iter().find_map(|ending| uid_in(&file.with_added_extension(ending))),
-    }
+    let head = match crate::ending(file).as_str() {
+        "tres" | "tscn" => head_of(file),
+        _ => ["import", "uid"].iter().find_map(|ending| head_of(&file.with_added_extension(ending))),
+    };
+    uid_in(&head?).map(str::to_owned)
 }
 
-/// The uid in the first section of a text resource, an `.import` file or a `.uid` file.
-fn uid_in(path: &Path) -> Option<String> {
+/// The first section of a text resource, an `.import` file or a `.uid` file.
+fn head_of(path: &Path) -> Option<String> {
     let mut start = Vec::new();
-    File::open(Some(path).filter(|path| path.is_file())?).ok()?.take(512).read_to_end(&mut start).ok()?;
-    let start = String::from_utf8_lossy(&start);
-    let (_, rest) = start.split("\n[").next()?.split_once("uid://")?;
-    Some(format!("uid://{}", rest.split(|letter: char| !letter.is_ascii_alphanumeric()).next()?))
+    File::open(Some(path).filter(|path| path.is_file())?).ok()?.take(1024).read_to_end(&mut start).ok()?;
+    String::from_utf8_lossy(&start).split("\n[").next().map(str::to_owned)
+}
+
+fn uid_in(head: &str) -> Option<&str> {
+    head[head.find("uid://")?..].split(['"', '\r', '\n', ' ']).next()
+}
+
+/// The hash in a path such as `res://.godot/imported/icon.svg-218a8f2b.s3tc.ctex`.
+fn import_hash(path: &str) -> Option<&str> {
+    path.strip_prefix("res://.godot/imported/")?.rsplit('-').next()?.split('.').next()
 }

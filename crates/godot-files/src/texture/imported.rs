@@ -34,7 +34,8 @@ impl Files {
         self.mark_read(path);
         let svg_scale = import.float("params/svg/scale", import.float("params/base_scale", 1.0)?)?;
         let bitmap = Bitmap::read_scaled(path, svg_scale)?;
-        let is_raw = bitmap.is_gray() && import.int("params/compress/mode", 0)? != VRAM_COMPRESSED;
+        let is_compressed = import.int("params/compress/mode", 0)? == VRAM_COMPRESSED;
+        let is_raw = bitmap.is_gray() && !is_compressed;
         let dimension = match import.text("remap/importer", "texture")? {
             "2d_array_texture" => Dimension::D2Array,
             "3d_texture" => Dimension::D3,
@@ -42,9 +43,14 @@ impl Files {
             "cubemap_array_texture" => Dimension::CubeArray,
             _ => {
                 let mipmaps = import.bool("params/mipmaps/generate", resource.bool("mipmaps", false)?)?;
-                return Ok(TextureData {
-                    is_raw,
-                    ..processed(bitmap, &import)?.into_texture(mipmaps).into()
+                let bitmap = processed(bitmap, &import)?;
+                return Ok(if import.int("params/compress/normal_map", 0)? == 1 {
+                    TextureData {
+                        is_raw: is_compressed,
+                        ..bitmap.into_normal_map(mipmaps, !is_compressed).into()
+                    }
+                } else {
+                    TextureData { is_raw, ..bitmap.into_texture(mipmaps).into() }
                 });
             }
         };
@@ -118,12 +124,6 @@ fn processed(mut bitmap: Bitmap, import: &Properties) -> Result<Bitmap, Diagnost
         let soften =
             |part: f32| if part > 4096.0 { 4096.0 + (part - 4096.0) / (part / 16384.0 + 0.75) } else { part };
         bitmap.recolor(|color| color.map(soften));
-    }
-    if import.int("params/compress/mode", 0)? == VRAM_COMPRESSED
-        && import.int("params/compress/normal_map", 0)? == 1
-    {
-        // A compressed normal map keeps red and green only.
-        bitmap.recolor(|color| Vec4::new(color.x, color.y, 0.0, 1.0));
     }
     Ok(bitmap)
 }

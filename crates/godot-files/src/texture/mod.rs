@@ -90,6 +90,8 @@ impl Files {
             next = match &*outer.class {
                 "AtlasTexture" => self.resource(&outer, "atlas")?,
                 "CanvasTexture" => self.resource(&outer, "diffuse_texture")?,
+                // One that was made unique names the imported copy of its image.
+                class if class.starts_with("Compressed") => self.resource(&outer, "load_path")?,
                 _ => None,
             };
             chain.push(outer);
@@ -124,7 +126,7 @@ impl Files {
             ("PlaceholderCubemap", _) => Some(placeholder(Dimension::Cube, 6)),
             ("PlaceholderCubemapArray", _) => Some(placeholder(Dimension::CubeArray, 6)),
             ("CanvasTexture", _) => Some(Texture::solid(Dimension::D2, [255; 4]).into()),
-            ("AtlasTexture", _) => None,
+            ("AtlasTexture" | "CompressedTexture2D", _) => None,
             (class, _) if class.contains("Texture") => {
                 return Err(resource.unsupported(&format!("a {class}")).into());
             }

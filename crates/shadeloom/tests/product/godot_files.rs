@@ -67,6 +67,19 @@ fn a_shader_is_found_by_any_spelling_of_its_place() {
 }
 
 #[test]
+fn a_texture_made_unique_is_read_from_its_source_image() {
+    let copy = "res://.godot/imported/a-b.png-0123abcd";
+    let text = scene(&[
+        &format!("[sub_resource type=\"CompressedTexture2D\" id=\"t\"]\nload_path = \"{copy}.ctex\""),
+        &format!("[node name=\"Root\" type=\"TextureRect\"]\ntexture = SubResource(\"t\")\n{FULL_FRAME}"),
+    ]);
+    let import = format!("[remap]\npath.s3tc=\"{copy}.s3tc.ctex\"\n");
+    let folder = project(&[("a.tscn", &text), ("art/a-b.png.import", &import)]);
+    RgbaImage::from_pixel(2, 2, Rgba(GREEN)).save(folder.path("art/a-b.png")).unwrap();
+    assert_eq!(middle(&folder, &["a.tscn"]), GREEN);
+}
+
+#[test]
 fn a_broken_scene_gives_its_file_line_and_cause() {
     let root = "[node name=\"Root\" type=\"Node2D\"]";
     let cases = [
