@@ -33,9 +33,9 @@ pub fn text(session: &Session, destination: &Path) -> Result<String> {
         return Err(Diagnostic::error("unwritable-file", "a material's name ends in .tres").into());
     }
     let (facts, is_copy) = (session.facts(), ending(session.path()) == "tres");
-    let project = Project::find(destination)?;
+    let project = Project::find(destination)?.file.and_then(|file| file.canonicalize().ok());
     let mut externals =
-        Externals { root: project.file.as_deref().and_then(Path::parent), destination, lines: Vec::new() };
+        Externals { root: project.as_deref().and_then(Path::parent), destination, lines: Vec::new() };
     let mut body: Vec<String> = match only_shader(&facts).filter(|_| !is_copy) {
         Some(shader) => vec!["[resource]".into(), format!("shader = {}", externals.add("Shader", shader))],
         None => {
@@ -63,7 +63,7 @@ pub fn text(session: &Session, destination: &Path) -> Result<String> {
 }
 
 struct Externals<'a> {
-    /// The project's folder.
+    /// The project's folder, canonical.
     root: Option<&'a Path>,
     destination: &'a Path,
     lines: Vec<String>,
@@ -73,8 +73,7 @@ impl Externals<'_> {
     /// Gives the reference to the file.
     fn add(&mut self, class: &str, file: &Path) -> String {
         let file = file.canonicalize().unwrap_or_else(|_| file.to_owned());
-        let root = self.root.and_then(|root| root.canonicalize().ok());
-        let (prefix, path) = match root.and_then(|root| file.strip_prefix(root).ok()) {
+        let (prefix, path) = match self.root.and_then(|root| file.strip_prefix(root).ok()) {
             Some(inside) => ("res://", inside.to_owned()),
             None => ("", relative(&file, self.destination)),
         };
