@@ -24,7 +24,11 @@ impl Files {
     /// For the project that holds `path`.
     pub fn around(path: &Path) -> Result<Self> {
         let project = Project::find(path)?;
-        let read = project.file.iter().cloned().collect();
+        let values = project.shader_globals()?.into_iter().filter_map(|global| global.value);
+        let textures = values
+            .filter_map(|value| project.resolve(value.text().ok()?, path))
+            .filter(|path| path.is_file());
+        let read = project.file.iter().cloned().chain(textures).collect();
         Ok(Self { project, state: Mutex::new(State { read, ..State::default() }) })
     }
 
@@ -32,7 +36,7 @@ impl Files {
         &self.project
     }
 
-    /// Every file read so far.
+    /// Every file read so far, and those that these name. None of them may be overwritten.
     pub fn paths(&self) -> Vec<PathBuf> {
         self.state().read.iter().cloned().collect()
     }
@@ -94,7 +98,11 @@ impl Files {
 
     pub fn document(&self, path: &Path) -> Result<Document> {
         self.mark_read(path);
-        Ok(Document::parse(&Source::read(path, SCENE_BYTES)?)?)
+        let document = Document::parse(&Source::read(path, SCENE_BYTES)?)?;
+        let named =
+            document.externals.iter().filter_map(|external| self.project.resolve(&external.path, path));
+        named.for_each(|named| self.mark_read(&named));
+        Ok(document)
     }
 
     /// The code of a `Shader`, from its own file or from the text that holds it.

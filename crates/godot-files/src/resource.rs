@@ -73,6 +73,7 @@ pub struct Document {
     pub resources: Vec<Arc<Resource>>,
     pub is_scene: bool,
     pub(crate) nodes: Vec<Section>,
+    pub(crate) externals: Vec<Arc<External>>,
 }
 
 impl Document {
@@ -80,13 +81,21 @@ impl Document {
         let mut parser = Parser::new(source);
         let header = Self::header(source, &mut parser)?;
         let (format, is_scene) = (header.attributes.int("format", 1)?, header.name == "gd_scene");
-        let mut document =
-            Self { format, location: header.location.clone(), resources: vec![], is_scene, nodes: vec![] };
+        let mut document = Self {
+            format,
+            location: header.location.clone(),
+            resources: vec![],
+            is_scene,
+            nodes: vec![],
+            externals: vec![],
+        };
         let mut is_whole = false;
         while let Some(section) = parser.section()? {
             match (section.name.as_str(), is_scene) {
                 ("ext_resource", _) => {
-                    parser.externals.insert(id_of(section.required("id")?)?, external(&section)?);
+                    let external = external(&section)?;
+                    document.externals.push(external.clone());
+                    parser.externals.insert(id_of(section.required("id")?)?, Variant::External(external));
                 }
                 ("sub_resource", _) => {
                     let resource = document.declare(section.required("type")?, &section)?;
@@ -146,14 +155,14 @@ impl Document {
     }
 }
 
-fn external(section: &Section) -> Result<Variant, Diagnostic> {
+fn external(section: &Section) -> Result<Arc<External>, Diagnostic> {
     let uid = section.attributes.get("uid");
     let path = section.required("path").or_else(|fault| uid.ok_or(fault))?;
-    Ok(Variant::External(Arc::new(External {
+    Ok(Arc::new(External {
         path: path.text()?.into(),
         uid: uid.map(Value::text).transpose()?.map(Into::into),
         location: path.location.clone().unwrap_or_else(|| section.location.clone()),
-    })))
+    }))
 }
 
 impl Section {

@@ -50,6 +50,11 @@ impl Files {
         self.mark_read(path);
         let model = Model::read(path)?;
         model.files.iter().for_each(|file| self.mark_read(file));
+        for (_, image) in model.materials.iter().flat_map(images) {
+            if let Some(ModelImage::File(file)) = image {
+                self.mark_read(file);
+            }
+        }
         Ok((model, self.import_settings(path)?))
     }
 }
@@ -193,19 +198,23 @@ fn standard_material(material: &ModelMaterial, path: &Path) -> Properties {
         .with("texture_repeat", !material.is_clamped)
         .with("uv1_scale", scale.extend(1.0))
         .with("uv1_offset", offset.extend(0.0));
-    let images = [
-        (&["albedo_texture"][..], &material.color_image),
-        (&["metallic_texture", "roughness_texture"], &material.metallic_roughness_image),
-        (&["normal_texture"], &material.normal_image),
-        (&["ao_texture"], &material.occlusion_image),
-        (&["emission_texture"], &material.emission_image),
-    ];
     for (keys, texture) in
-        images.iter().filter_map(|(keys, image)| Some((keys, texture(image.as_ref()?, path)?)))
+        images(material).iter().filter_map(|(keys, image)| Some((keys, texture(image.as_ref()?, path)?)))
     {
         keys.iter().for_each(|key| properties.set(key, texture.clone()));
     }
     properties
+}
+
+/// Each with the properties of a `StandardMaterial3D` that hold it.
+fn images(material: &ModelMaterial) -> [(&[&str], &Option<ModelImage>); 5] {
+    [
+        (&["albedo_texture"], &material.color_image),
+        (&["metallic_texture", "roughness_texture"], &material.metallic_roughness_image),
+        (&["normal_texture"], &material.normal_image),
+        (&["ao_texture"], &material.occlusion_image),
+        (&["emission_texture"], &material.emission_image),
+    ]
 }
 
 /// Godot imports a model without the images that are missing.

@@ -80,6 +80,15 @@ fn a_texture_made_unique_is_read_from_its_source_image() {
 }
 
 #[test]
+fn a_texture_that_is_named_but_not_read_is_not_overwritten() {
+    let unused = "path=\"res://green.gdshader\" id=\"1\"]\n[ext_resource type=\"Texture2D\" path=\"res://out.png\" id=\"2\"]";
+    let text = shaded_scene("REFERENCE").replace("REFERENCE id=\"1\"]", unused);
+    let folder = project(&[("a.tscn", &text), ("out.png", "precious")]);
+    attempt(&folder, &["a.tscn"]).failed_with(&["out.png"]);
+    assert_eq!(folder.read("out.png"), "precious");
+}
+
+#[test]
 fn a_broken_scene_gives_its_file_line_and_cause() {
     let root = "[node name=\"Root\" type=\"Node2D\"]";
     let cases = [
