@@ -17,7 +17,10 @@ fn assert_drawn_as_in_godot(group: &str) {
         let text = name.to_owned() + &std::fs::read_to_string(&scene).unwrap();
         let is_filtered = FILTERED_FEATURES.iter().any(|feature| text.contains(feature));
         let tolerance = if is_filtered { Tolerance::FILTERED } else { Tolerance::GODOT };
-        for device in devices() {
+        // A GPU filters anisotropically in its driver's own way.
+        for device in
+            devices().iter().filter(|&&device| device == "cpu" || !name.ends_with("anisotropic.tscn"))
+        {
             let ours =
                 Folder::new().render(&[name, "--size", "256x256", "--time", "1.25", "--device", device]);
             tolerance.assert_close(
