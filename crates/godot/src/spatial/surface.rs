@@ -164,19 +164,36 @@ impl Recipe<'_> {
         })
     }
 
+    /// Whether `vertex()` moves the mesh by other means than `VERTEX`.
+    fn places_vertices_by_hand(&self) -> bool {
+        let module = self.module();
+        module.function_named("vertex").map(|vertex| shadeloom_lower::Usage::of(module, vertex)).is_some_and(
+            |usage| {
+                ["POSITION", "MODELVIEW_MATRIX", "PROJECTION_MATRIX"]
+                    .iter()
+                    .any(|name| usage.writes(module, name))
+            },
+        )
+    }
+
     fn run_vertex(&self, prelude: &mut Prelude<'_>, user: &mut Invocation<'_>) -> Result<()> {
         prelude.mark(marks::TIME, "TIME", 1);
         prelude.call("begin_vertex")?;
         prelude.mark(marks::BASE_NORMAL, "base_normal", 3);
         prelude.run(user, "vertex")?;
-        if self.detail.marks {
+        let is_placed_by_hand = self.detail.marks && self.places_vertices_by_hand();
+        if self.detail.marks && !is_placed_by_hand {
             prelude.call("find_mesh_position")?;
             prelude.mark(marks::POSITION, "mesh_position", 3);
             prelude.call("follow_mesh_position")?;
         }
         prelude.mark(marks::COLOR, "COLOR", 4);
         prelude.call("enter_view_space")?;
-        prelude.mark(marks::SHADING_POSITION, "VERTEX", 3);
+        if is_placed_by_hand {
+            prelude.call("find_apparent_position")?;
+            prelude.mark(marks::POSITION, "mesh_position", 3);
+        }
+        prelude.mark(marks::SHADING_POSITION, if is_placed_by_hand { "view_position" } else { "VERTEX" }, 3);
         if self.lights_vertices() {
             self.for_each_light(prelude, |prelude| prelude.call("light_vertex").map(drop))?;
             prelude.call("end_vertex_lights")?;
@@ -209,7 +226,9 @@ impl Recipe<'_> {
             prelude.mark(marks::NORMAL_MAP, "mapped_normal", 3);
         }
         prelude.call("find_normal")?;
-        prelude.mark(marks::SHADING_NORMAL, "NORMAL", 3);
+        if self.modes.is_lit {
+            prelude.mark(marks::SHADING_NORMAL, "NORMAL", 3);
+        }
         let roughness = builder.constant(prelude.get("ROUGHNESS")[0]).map(|bits| f32::from_bits(bits).abs());
         prelude.set("least_roughness", &[builder.float(roughness.unwrap_or(0.0))]);
         Ok(roughness)

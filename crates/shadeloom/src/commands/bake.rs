@@ -77,7 +77,12 @@ impl BakeCommand {
             &Bake { time, frames, fps, maps, map_size, precision, device: self.device.device },
         )?;
         console::tell(&session.facts().notes);
-        files.iter().try_for_each(|file| console::print(describe(file)))?;
+        for file in &files {
+            console::print(describe(file))?;
+            if let BakedFile::Material { warnings, .. } = file {
+                console::tell(warnings);
+            }
+        }
         if self.device.timings {
             console::timing("total", started.elapsed());
         }
@@ -90,7 +95,7 @@ fn describe(file: &BakedFile) -> String {
         BakedFile::Mesh { path, vertices, triangles } => {
             format!("{}: {vertices} vertices, {triangles} triangles", path.display())
         }
-        BakedFile::Material { path } => path.display().to_string(),
+        BakedFile::Material { path, .. } => path.display().to_string(),
         BakedFile::Map { path, range: [low, high], tiles, .. } => {
             let tiling = match tiles {
                 [true, true] => "tiles",

@@ -8,7 +8,7 @@ use shadeloom_source::{Diagnostic, Result};
 
 use super::arguments::{DEFAULT_FPS, DeviceArguments, LookArguments, SceneArguments, ViewArguments};
 use super::console;
-use crate::output::{Destination, Outputs, Timeline, is_our_png};
+use crate::output::{Destination, Outputs, Timeline, is_our_png, keep_unless_ours};
 use crate::{NormalError, Normals, Session};
 
 /// Draw a picture or an animation
@@ -107,7 +107,6 @@ impl Render {
         Ok(ExitCode::SUCCESS)
     }
 
-    /// A name that the user did not choose replaces only what shadeloom itself wrote.
     fn output_path(&self) -> Result<PathBuf> {
         if let Some(path) = &self.output {
             return Ok(path.clone());
@@ -125,12 +124,7 @@ impl Render {
                 .collect(),
             _ => vec![path.clone()],
         };
-        if let Some(taken) = files.iter().find(|file| file.exists() && !is_our_png(file)) {
-            let message = format!("{} is already here, and shadeloom did not make it", taken.display());
-            return Err(Diagnostic::error("unwritable-file", message)
-                .with_help("name the output with -o")
-                .into());
-        }
+        files.iter().try_for_each(|file| keep_unless_ours(file, is_our_png(file)))?;
         Ok(path)
     }
 }

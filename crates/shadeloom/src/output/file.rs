@@ -25,6 +25,15 @@ pub fn unwritable(path: &Path, cause: impl Display) -> Diagnostic {
     Diagnostic::error("unwritable-file", format!("cannot write {}: {cause}", path.display()))
 }
 
+/// A name that the user did not choose replaces only what shadeloom itself wrote.
+pub fn keep_unless_ours(path: &Path, is_ours: bool) -> Result<()> {
+    if path.exists() && !is_ours {
+        let refusal = unwritable(path, "it is already there, and shadeloom did not make it");
+        return Err(refusal.with_help("remove it, or name another output with -o").into());
+    }
+    Ok(())
+}
+
 /// Creates output files, refusing any that is an input.
 #[derive(Clone, Default)]
 pub struct Outputs {

@@ -9,6 +9,6 @@ mod still;
 mod video;
 
 pub use animation::{Destination, Timeline};
-pub use file::{Outputs, remove_unfinished_files, unwritable};
+pub use file::{Outputs, keep_unless_ours, remove_unfinished_files, unwritable};
 pub use png::{encode_png, is_our_png};
 pub use still::{save_image, save_still};

@@ -24,7 +24,13 @@ impl Pattern {
         let printf = || {
             let (before, rest) = name.rsplit_once('%')?;
             let (digits, after) = rest.split_once('d')?;
-            Some((before, if digits.is_empty() { 1 } else { digits.parse::<u8>().ok()?.into() }, after))
+            // In `50%dark.png` it is just a word.
+            let is_word = digits.is_empty() && after.starts_with(char::is_alphabetic);
+            (!is_word).then_some((
+                before,
+                if digits.is_empty() { 1 } else { digits.parse::<u8>().ok()?.into() },
+                after,
+            ))
         };
         let hashes = || {
             let (before, rest) = name.split_at(name.find("##")?);
@@ -58,6 +64,7 @@ pub fn write_numbered(
     timeline: &Timeline,
     pictures: Pictures,
 ) -> Result<()> {
+    outputs.create_folder(&pattern.folder)?;
     let mut numbers = timeline.first..;
     for batch in batches(&pictures) {
         let named: Vec<_> = batch.iter().zip(&mut numbers).collect();

@@ -6,14 +6,14 @@ use shadeloom_cpu::CpuRenderer;
 use shadeloom_frame::{Renderer, TEXTURE_SIDE, TEXTURE_TEXELS};
 use shadeloom_scene::View;
 use shadeloom_shape::bake::{
-    BakedMap, BakedMesh, MapBaker, MapKind, MeshBaker, Precision, Texels, name_of, standard_material,
-    surfaces, to_glb, to_obj,
+    BakedMap, BakedMesh, MATERIAL_HEADER, MapBaker, MapKind, MeshBaker, Precision, Texels, name_of,
+    standard_material, surfaces, to_glb, to_obj,
 };
 use shadeloom_shape::no_surface;
 use shadeloom_source::{Diagnostic, Limit, Result, with_deep_stack};
 
 use crate::engine::ending;
-use crate::output::{Outputs, encode_png, save_image, unwritable};
+use crate::output::{Outputs, encode_png, is_our_png, keep_unless_ours, save_image, unwritable};
 use crate::{Device, Session};
 
 const FRAMES: Limit = Limit::new("frames baked into a mesh", 2048);
@@ -63,8 +63,10 @@ pub enum BakedFile {
         range: [f32; 2],
         tiles: [bool; 2],
     },
+    /// `warnings` say what of the surface the maps leave out.
     Material {
         path: PathBuf,
+        warnings: Vec<Diagnostic>,
     },
 }
 
@@ -89,6 +91,9 @@ impl Session {
         let wrong = |cause: &str| Err(unwritable(output, cause).into());
         if !is_mesh && bake.maps.is_empty() {
             return wrong("a mesh's name ends in .glb or .obj, and a folder needs --maps");
+        }
+        if matches!(ending(output).as_str(), "gltf" | "fbx" | "ply" | "stl" | "png" | "exr" | "tres") {
+            return wrong("the output is a .glb file, an .obj file or a folder");
         }
         if bake.frames != 1 && ending(output) != "glb" {
             return wrong("only a .glb file holds several frames");
@@ -170,7 +175,11 @@ impl Session {
             }
         }
         let mut baker = MapBaker::new(&mut *renderer, &draws, names.is_beside_mesh)?;
-        let kinds: Vec<_> = MapKind::ALL.into_iter().filter(|kind| bake.maps.contains(kind)).collect();
+        // The material reads its alpha from the albedo.
+        let is_wanted = |kind: &MapKind| {
+            bake.maps.contains(kind) || *kind == MapKind::Albedo && bake.maps.contains(&MapKind::Alpha)
+        };
+        let kinds: Vec<_> = MapKind::ALL.into_iter().filter(is_wanted).collect();
         let maps = baker.bake(&kinds, [width, height], bake.precision)?;
         let map_ending = if bake.precision == Precision::Float { "exr" } else { "png" };
         let named: Vec<_> = maps
@@ -183,11 +192,15 @@ impl Session {
             outputs.create_folder(&names.folder)?;
         }
         let material_path = names.folder.join(format!("{}material.tres", names.prefix));
-        named
-            .iter()
-            .map(|(_, name)| names.folder.join(name))
-            .chain([material_path.clone()])
-            .try_for_each(|path| outputs.allows(&path))?;
+        let is_our_material =
+            std::fs::read(&material_path).is_ok_and(|text| text.starts_with(MATERIAL_HEADER.as_bytes()));
+        for path in named.iter().map(|(_, name)| names.folder.join(name)).chain([material_path.clone()]) {
+            outputs.allows(&path)?;
+            keep_unless_ours(
+                &path,
+                if ending(&path) == "png" { is_our_png(&path) } else { is_our_material },
+            )?;
+        }
         let save = |(map, name): &(&BakedMap, String)| {
             let path = names.folder.join(name);
             save_map(outputs, &path, map, bake.precision)?;
@@ -195,9 +208,24 @@ impl Session {
         };
         let mut files: Vec<_> = named.par_iter().with_max_len(1).map(save).collect::<Result<_>>()?;
         outputs.write(&material_path, material.as_bytes())?;
-        files.push(BakedFile::Material { path: material_path });
+        files.push(BakedFile::Material { path: material_path, warnings: left_out(&baker, &kinds) });
         Ok(files)
     }
+}
+
+fn left_out(baker: &MapBaker<'_>, baked: &[MapKind]) -> Vec<Diagnostic> {
+    let varying: Vec<_> = MapKind::ALL
+        .into_iter()
+        .filter(|kind| !baked.contains(kind) && baker.varies(*kind))
+        .map(MapKind::name)
+        .collect();
+    let unbaked = (!varying.is_empty()).then(|| {
+        format!("the material lacks maps for what else varies over the surface: {}", varying.join(", "))
+    });
+    let cropped = baker
+        .leaves_the_unit_square()
+        .then(|| "the mesh has UVs outside 0 to 1, where the maps only repeat".to_owned());
+    unbaked.into_iter().chain(cropped).map(|message| Diagnostic::warning("partly-baked", message)).collect()
 }
 
 struct MapNames {

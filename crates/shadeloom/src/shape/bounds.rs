@@ -101,15 +101,20 @@ fn bounds_of(
     let (Some(motion), Geometry::Mesh { mesh, .. }) = (Motion::of(draw), &draw.geometry) else {
         return Ok(None);
     };
-    // Where the engine has wrapped the time, the shader has seen everything from zero.
-    let over = if motion.shader_time().is_some_and(|seen| seen != time) {
-        over.start().min(0.0)..=*over.end()
-    } else {
-        over
+    // Where the engine has wrapped the time inside the range, the shader may have seen anything from zero.
+    let over = match motion.shader_time().filter(|&seen| seen != time) {
+        Some(seen) if seen >= over.end() - over.start() => seen - (over.end() - over.start())..=seen,
+        Some(seen) => over.start().min(0.0)..=time - seen,
+        None => over,
     };
     let mut sampled = motion.sampled(cpu, &over, SAMPLED_TIMES)?;
     if sampled.is_empty() {
-        return Ok(None);
+        let message = format!("no vertex of `{}` has a finite position", name_of(draw));
+        return if mesh.vertex_count() == 0 {
+            Ok(None)
+        } else {
+            Err(Diagnostic::error("not-finite", message).into())
+        };
     }
     let is_same_surface =
         |other: &&Draw| other.pipeline.id() == draw.pipeline.id() && name_of(other) == name_of(draw);

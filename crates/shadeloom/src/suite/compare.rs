@@ -10,7 +10,13 @@ use crate::Picture;
 #[serde(default, deny_unknown_fields)]
 pub struct Tolerance {
     pub levels: u8,
+    #[serde(deserialize_with = "share")]
     pub share: f64,
+}
+
+fn share<'de, D: serde::Deserializer<'de>>(number: D) -> Result<f64, D::Error> {
+    let share = Some(f64::deserialize(number)?).filter(|share| (0.0..=1.0).contains(share));
+    share.ok_or_else(|| serde::de::Error::custom("a share is from 0 to 1"))
 }
 
 pub enum Difference {

@@ -3,12 +3,13 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
+use shadeloom_scene::Options;
 use shadeloom_source::{Diagnostic, Result, SCENE_BYTES, Source};
 use walkdir::{DirEntry, WalkDir};
 
 use super::Case;
 use super::settings::{Recipe, Settings};
-use crate::engine::ending;
+use crate::engine::{Engine, ending};
 
 /// Beside each input. Godot and Unity import nothing from a folder whose name starts with a dot.
 const PICTURES_FOLDER: &str = ".shadeloom";
@@ -35,9 +36,16 @@ pub fn discover(path: &Path) -> Result<Vec<Case>> {
             entry.file_name().as_encoded_bytes().starts_with(b".") || entry.path().join(".gdignore").exists();
         entry.depth() == 0 || !(is_hidden || settings.excludes(entry.path()))
     };
-    let mut walk = WalkDir::new(&root).into_iter().filter_entry(is_searched);
+    let mut walk = WalkDir::new(&root).follow_links(true).into_iter().filter_entry(is_searched);
     while let Some(entry) = walk.next() {
-        let entry = entry.map_err(|cause| unreadable(&cause))?;
+        let entry = match entry {
+            Err(cause)
+                if cause.loop_ancestor().is_some() || cause.path().is_some_and(|link| !link.exists()) =>
+            {
+                continue;
+            }
+            other => other.map_err(|cause| unreadable(&cause))?,
+        };
         let is_tabs = entry.file_type().is_dir() && is_shadertoy_folder(entry.path());
         if is_tabs {
             walk.skip_current_dir();
@@ -95,30 +103,37 @@ fn cases_of<'a>(recipe: &'a Recipe, root: &Path, given: &Path) -> impl Iterator<
 /// Includes, resources that are no material, and particle and fog shaders have none.
 fn has_a_picture(path: &Path) -> bool {
     let kind = ending(path);
+    if !path.is_file() || !matches!(kind.as_str(), "fs" | "glsl" | "gdshader" | "tres") {
+        return path.is_file() && matches!(kind.as_str(), "tscn" | "shader" | "frag");
+    }
     // A file that cannot be read is kept, so that its test says why.
-    let text_has = |is_drawn: fn(&str) -> bool| {
-        Source::read(path, SCENE_BYTES).map_or(true, |source| is_drawn(source.text()))
+    let Ok(source) = Source::read(path, SCENE_BYTES) else { return true };
+    let modules = || {
+        Engine::of(&source)
+            .into_iter()
+            .flat_map(|engine| engine.check(&source, &Options::default()))
+            .map(|checked| checked.module)
     };
+    let draws_surfaces =
+        || modules().all(|module| !matches!(module.shader_type.as_deref(), Some("particles" | "fog")));
     match kind.as_str() {
-        _ if !path.is_file() => false,
-        "tscn" | "shader" | "frag" => true,
-        "fs" | "glsl" => text_has(|text| {
-            text.contains("mainImage")
-                || text.contains("gl_FragColor")
-                || text.contains("gl_FragCoord") && text.contains("main(")
-        }),
-        "gdshader" => text_has(|text| {
-            !["shader_type particles", "shader_type fog"].iter().any(|kind| text.contains(kind))
-        }),
-        "tres" => text_has(|text| {
-            let header = text.lines().find(|line| line.starts_with('[')).unwrap_or_default();
-            let is_drawn = header.contains("Material")
-                && !header.contains("Physics")
-                && !header.contains("Particle")
-                && !header.contains("Fog");
-            is_drawn && !text.contains("shader_type particles")
-        }),
-        _ => false,
+        "gdshader" => draws_surfaces(),
+        "tres" => {
+            let header = source.text().lines().find(|line| line.starts_with('[')).unwrap_or_default();
+            header.contains("Material")
+                && !["Physics", "Particle", "Fog"].iter().any(|other| header.contains(other))
+                && draws_surfaces()
+        }
+        // By words, so that a shader whose entry point no longer compiles keeps its test.
+        _ => {
+            let words: Vec<_> = source
+                .text()
+                .split(|letter: char| !letter.is_alphanumeric() && letter != '_')
+                .filter(|word| !word.is_empty())
+                .collect();
+            words.windows(2).any(|pair| matches!(pair, ["void", "main" | "mainImage"]))
+                && !words.contains(&"gl_Position")
+        }
     }
 }
 

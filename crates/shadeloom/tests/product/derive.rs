@@ -67,7 +67,7 @@ fn loops_arrays_and_ints_survive_printing() {
 
 #[test]
 fn other_dialects_come_with_their_declarations() {
-    let source = "uniform float gain;\nfloat f(vec2 uv) { return gain * uv.x * uv.x + uv.y; }\nvoid main() { gl_FragColor = vec4(1.0); }";
+    let source = "float gain;\nfloat f(vec2 uv) { return gain * uv.x * uv.x + uv.y; }\nvoid main() { gain = 2.0; gl_FragColor = vec4(1.0); }";
     let printed = derive(&Folder::with(&[("a.frag", source)]), "a.frag", "f", "gdshader");
     assert_agrees(
         &printed,

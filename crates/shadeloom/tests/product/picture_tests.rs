@@ -11,9 +11,9 @@ fn tinted(red: &str) -> String {
 fn project() -> Folder {
     Folder::with(&[
         ("a.gdshader", &tinted("0.2")),
-        ("sub/b.frag", "void main() { gl_FragColor = vec4(0.0, 1.0, 0.0, 1.0); }"),
+        ("sub/b.glsl", "#version 330\nout vec4 c; void main() { c = vec4(0.0, 1.0, 0.0, 1.0); }"),
         ("sub/library.glsl", "float twice(float x) { return 2.0 * x; }"),
-        ("sub/sparks.gdshader", "shader_type particles;"),
+        ("sub/sparks.gdshader", "shader_type  particles;"),
         ("sub/curve.tres", "[gd_resource type=\"Curve\" format=3]\n[resource]\n"),
         (".hidden/broken.gdshader", "nonsense"),
     ])
@@ -24,7 +24,7 @@ fn pictures_are_missing_then_stored_then_compared() {
     let folder = project();
     let missing = folder.run(&["test"]).failed_with(&[]);
     assert!(
-        missing.text().contains("FAILED sub/b.frag: no picture is stored")
+        missing.text().contains("FAILED sub/b.glsl: no picture is stored")
             && missing.text().contains("0 passed, 2 failed")
     );
     assert!(folder.run(&["test", "--update"]).succeeded().text().contains("2 stored"));

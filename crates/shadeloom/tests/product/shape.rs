@@ -342,3 +342,64 @@ fn flat_shaders_have_no_shape() {
         folder.run(&words(line)).failed_with(&["no 3D surface"]);
     }
 }
+
+#[test]
+fn a_shape_made_through_position_or_the_matrices_counts() {
+    let folder = spatial(
+        "void vertex() { POSITION = PROJECTION_MATRIX * MODELVIEW_MATRIX * vec4(VERTEX + vec3(0.0, 0.2 * sin(TIME), 0.0), 1.0); }",
+    );
+    let (low, high, _) = bounds(&folder, "a.gdshader --mesh plane --subdivide 0 --over 0..7");
+    assert!((0.199..0.22).contains(&high.y) && (0.199..0.22).contains(&-low.y), "{low} {high}");
+    let billboard = spatial(
+        "void vertex() { MODELVIEW_MATRIX = mat4(vec4(1, 0, 0, 0), vec4(0, 1, 0, 0), vec4(0, 0, 1, 0), MODELVIEW_MATRIX[3]); }",
+    );
+    let (_, high, is_guaranteed) = bounds(&billboard, "a.gdshader --mesh quad");
+    assert!(!is_guaranteed && high.z > 0.49, "{high}");
+}
+
+#[test]
+fn bounds_follow_the_rollover() {
+    let (_, high, _) = bounds(
+        &spatial("void vertex() { VERTEX.y += TIME; }"),
+        "a.gdshader --mesh plane --subdivide 0 --over 3700..3710",
+    );
+    assert!((high.y - 110.0).abs() < 0.01, "{high}");
+}
+
+#[test]
+fn the_material_keeps_the_shaders_modes_and_replaces_only_its_own_files() {
+    let folder = spatial(
+        "render_mode unshaded, blend_add;\nvoid fragment() { ALBEDO = vec3(1.0, 0.0, 0.0); ALPHA = 0.25; if (UV.x > 0.5) { discard; } }",
+    );
+    let bake = |maps: &str| {
+        folder
+            .run(&words(&format!("bake a.gdshader --mesh plane --size 8 --device cpu -o maps --maps {maps}")))
+    };
+    bake("albedo").succeeded();
+    let material = folder.read("maps/material.tres");
+    assert!(
+        ["shading_mode = 0", "blend_mode = 1", ", 0.25)"].iter().all(|line| material.contains(line)),
+        "{material}"
+    );
+    bake("alpha").succeeded();
+    assert_eq!(
+        [1, 6].map(|x| folder.picture("maps/albedo.png")[(x, 1)].0),
+        [[255, 0, 0, 64], [255, 0, 0, 0]]
+    );
+    folder.write("maps/material.tres", "made by hand");
+    bake("albedo").failed_with(&["material.tres", "shadeloom did not make it"]);
+    assert_eq!(folder.read("maps/material.tres"), "made by hand");
+}
+
+#[test]
+fn a_hard_edge_tiles_only_if_the_pattern_has_it_inside() {
+    for (ramp, verdict) in [("0.0", "albedo.png: tiles"), ("0.6 * UV.x", "does not tile along U")] {
+        let folder = spatial(&format!(
+            "void fragment() {{ ALBEDO = vec3(0.3 * step(0.5, fract(2.0 * UV.x)) + {ramp}); }}"
+        ));
+        let outcome = folder
+            .run(&words("bake a.gdshader --mesh plane --size 64 --device cpu -o maps --maps albedo"))
+            .succeeded();
+        assert!(outcome.text().contains(verdict), "{}", outcome.text());
+    }
+}

@@ -97,7 +97,6 @@ struct Layer {
     kind: MapKind,
     range: [f32; 2],
     is_srgb: bool,
-    with_alpha: bool,
 }
 
 impl<'a> MapBaker<'a> {
@@ -135,7 +134,7 @@ impl<'a> MapBaker<'a> {
             let with_alpha = kind == MapKind::Albedo && kinds.contains(&MapKind::Alpha);
             let channels =
                 if kind.is_color() || kind == MapKind::Normal { 3 + usize::from(with_alpha) } else { 1 };
-            let layer = Layer { kind, range, is_srgb: is_scaled && kind.is_color(), with_alpha };
+            let layer = Layer { kind, range, is_srgb: is_scaled && kind.is_color() };
             let texels = self.draw(&target, Some(layer), |picture| match (picture.format, channels) {
                 (Format::Rgba8, 1) => Texels::Bytes(padding.apply::<_, 1>(picture.bytes)),
                 (Format::Rgba8, 3) => Texels::Bytes(padding.apply::<_, 3>(picture.bytes)),
@@ -146,7 +145,15 @@ impl<'a> MapBaker<'a> {
             })?;
             Ok(BakedMap { kind, size, channels, tiles: texels.tiles(size, channels), texels, range })
         };
-        kinds.iter().map(&mut bake_one).collect()
+        let mut maps: Vec<_> = kinds.iter().map(&mut bake_one).collect::<Result<_>>()?;
+        // Drawn apart, so that a texel that is cut out keeps its colour for filtering.
+        if let Some(alpha) = maps.iter().find(|map| map.kind == MapKind::Alpha).map(|map| map.texels.clone())
+        {
+            maps.iter_mut()
+                .filter(|map| map.channels == 4)
+                .for_each(|albedo| albedo.texels.set_alpha(&alpha));
+        }
+        Ok(maps)
     }
 
     /// The value of a property, if it is the same all over and at all times.
@@ -154,6 +161,23 @@ impl<'a> MapBaker<'a> {
         let fragment = &self.surfaces[0].draw.pipeline.fragment;
         let program = slice(fragment, fragment.mark(kind.mark()?.0)?);
         program.outputs.iter().map(|&output| program.constant(output).map(f32::from_bits)).collect()
+    }
+
+    /// Whether the shader gives a property a value that is no constant.
+    pub fn varies(&self, kind: MapKind) -> bool {
+        let is_marked =
+            kind.mark().is_some_and(|(name, _)| self.surfaces[0].draw.pipeline.fragment.mark(name).is_some());
+        is_marked && self.constant(kind).is_none()
+    }
+
+    /// Whether part of the surface has UVs outside 0 to 1, which no map covers.
+    pub fn leaves_the_unit_square(&self) -> bool {
+        let mut uvs = self
+            .surfaces
+            .iter()
+            .flat_map(|surface| surface.mesh.stream(Attribute::Uv))
+            .flat_map(|stream| &stream.data);
+        uvs.any(|uv| !(-0.01..=1.01).contains(uv))
     }
 
     pub fn state(&self) -> State {
@@ -170,7 +194,7 @@ impl<'a> MapBaker<'a> {
         if !matches!(kind, MapKind::Height | MapKind::Emission) {
             return Ok([0.0, 1.0]);
         }
-        let raw = Layer { kind, range: [0.0, 1.0], is_srgb: false, with_alpha: false };
+        let raw = Layer { kind, range: [0.0, 1.0], is_srgb: false };
         let [low, high] = self.draw(&Target::new([509, 509], Format::Rgba32Float), Some(raw), |picture| {
             let texels: Vec<[f32; 4]> = bytemuck::pod_collect_to_vec(picture.bytes);
             let values = texels.iter().flat_map(|texel| &texel[..3]).filter(|value| value.is_finite());
@@ -251,11 +275,7 @@ impl<'a> Painter<'a> {
             fragment.replace(value, stages.fragment.int(1));
         }
         // A dropped pixel keeps the cleared zero, which is its right alpha.
-        _ = if layer.kind == MapKind::Alpha || layer.with_alpha {
-            fragment.copy()
-        } else {
-            fragment.copy_with(&mut NoDiscards)
-        };
+        _ = if layer.kind == MapKind::Alpha { fragment.copy() } else { fragment.copy_with(&mut NoDiscards) };
         Self { surface, stages, fragment, is_for_baked_mesh }
     }
 
@@ -279,22 +299,13 @@ impl<'a> Painter<'a> {
         }
     }
 
-    fn paint(&self, Layer { kind, range: [low, high], is_srgb, with_alpha }: Layer) -> Vector<'a, 4> {
+    fn paint(&self, Layer { kind, range: [low, high], is_srgb }: Layer) -> Vector<'a, 4> {
         let encode = |linear: Float<'a>| {
             linear.less(0.003_130_8).select(linear * 12.92, linear.pow(1.0 / 2.4) * 1.055 - 0.055)
         };
         let scaled = (self.property(kind) - low) * (high - low).recip();
         let [r, g, b] = if is_srgb { scaled.map(encode) } else { scaled }.0;
-        Vector([
-            r,
-            g,
-            b,
-            if with_alpha {
-                self.property(MapKind::Alpha)[0]
-            } else {
-                Float::constant(&self.stages.fragment, 1.0)
-            },
-        ])
+        Vector([r, g, b, Float::constant(&self.stages.fragment, 1.0)])
     }
 
     fn tangent_space_normal(&self) -> Vector3<'a> {

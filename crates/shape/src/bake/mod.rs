@@ -9,22 +9,22 @@ mod texels;
 
 pub use gltf::to_glb;
 pub use maps::{BakedMap, MapBaker, MapKind, Precision};
-pub use material::standard_material;
+pub use material::{MATERIAL_HEADER, standard_material};
 pub use mesh::{BakedMesh, MeshBaker, Pose};
 pub use obj::to_obj;
 pub use texels::Texels;
 
-use shadeloom_frame::{Draw, Frame};
+use shadeloom_frame::{Cull, Draw, Frame};
 
 use crate::surface::surface_mesh;
 
-/// The first draw of each 3D surface in a frame. Later ones are further passes over the same surface.
+/// One draw of each 3D surface in a frame: the first that shows its front, unlike an outline's pass.
 pub fn surfaces(frame: &Frame) -> Vec<&Draw> {
+    let mut draws: Vec<_> = frame.subjects().collect();
+    draws.sort_by_key(|draw| draw.state.cull == Cull::Front);
     let mut seen = rustc_hash::FxHashSet::default();
-    frame
-        .subjects()
-        .filter(|draw| surface_mesh(draw).is_some_and(|mesh| seen.insert((name_of(draw), mesh.id()))))
-        .collect()
+    draws.retain(|draw| surface_mesh(draw).is_some_and(|mesh| seen.insert((name_of(draw), mesh.id()))));
+    draws
 }
 
 pub fn name_of(draw: &Draw) -> &str {

@@ -69,9 +69,23 @@ impl Texels {
         }
     }
 
-    /// Along U and along V: whether the step from one edge to the opposite one is like the steps inside.
+    /// Fills the fourth channel from a map of one channel.
+    pub fn set_alpha(&mut self, alpha: &Self) {
+        fn fill<T: Copy>(texels: &mut [T], alpha: &[T]) {
+            texels.iter_mut().skip(3).step_by(4).zip(alpha).for_each(|(texel, &alpha)| *texel = alpha);
+        }
+        match (self, alpha) {
+            (Self::Bytes(texels), Self::Bytes(alpha)) => fill(texels, alpha),
+            (Self::Floats(texels), Self::Floats(alpha)) => fill(texels, alpha),
+            _ => unreachable!("the maps of one bake have one precision"),
+        }
+    }
+
+    /// Along U and along V: whether the step from one edge to the opposite one is as small as those beside
+    /// it, or is a hard edge that the pattern also has inside.
     pub fn tiles(&self, size: [u32; 2], channels: usize) -> [bool; 2] {
         const LINES: usize = 61;
+        const NOISE: f32 = 1.0 / 255.0;
         let [width, height] = size.map(|side| side as usize);
         [(width, channels, height, width * channels), (height, width * channels, width, channels)].map(
             |(length, step, lines, line_step)| {
@@ -80,15 +94,19 @@ impl Texels {
                         (0..channels).map(move |channel| line * lines / LINES * line_step + channel)
                     })
                     .collect();
-                let mean_jump = |from: usize, to: usize| {
-                    starts
-                        .iter()
-                        .map(|start| (self.get(start + to * step) - self.get(start + from * step)).abs())
-                        .sum::<f32>()
-                        / starts.len() as f32
+                let mean = |of: &dyn Fn(usize) -> f32| {
+                    starts.iter().map(|&start| of(start).abs()).sum::<f32>() / starts.len() as f32
                 };
-                let largest_inside = (1..length).map(|place| mean_jump(place - 1, place)).fold(0.0, f32::max);
-                mean_jump(length - 1, 0) <= 1.5 * largest_inside + 1.0 / 255.0
+                let jump = |start: usize, to: usize| {
+                    (self.get(start + to % length * step)
+                        - self.get(start + (to + length - 1) % length * step))
+                    .abs()
+                };
+                let seam = mean(&|start| jump(start, 0));
+                let beside = mean(&|start| jump(start, 1).max(jump(start, length - 1)));
+                let recurs =
+                    |place| mean(&|start| jump(start, place) - jump(start, 0)) <= 0.05 * seam + NOISE;
+                seam <= 2.0 * beside + NOISE || (1..length).any(recurs)
             },
         )
     }

@@ -140,7 +140,7 @@ impl<'a> Motion<'a> {
         let textures: Vec<_> = self.draw.textures.iter().map(texture_facts).collect();
         let surroundings = Surroundings { uniforms: &self.draw.uniforms, textures: &textures };
         let count = self.mesh.vertex_count() * self.distinct_instances();
-        let work = (WORK / count.max(1)).max(64 * self.program.values.len());
+        let work = (WORK / count.max(32)).max(64 * self.program.values.len());
         let enclose = |enclosure: &mut Enclosure<'_>, number| {
             self.enclose_vertex(enclosure, number, over, sampled, work)
         };

@@ -43,6 +43,7 @@ impl Names {
             {
                 format!("v{stem}")
             }
+            stem if wish.starts_with('_') => format!("_{stem}"),
             stem => stem,
         };
         let mut name = stem.clone();

@@ -5,7 +5,7 @@ use std::f32::consts::{PI, TAU};
 use rustc_hash::FxHashMap;
 use shadeloom_ir::{Builder, Detail, Op, Program, Rewriter, Value};
 use shadeloom_lang::tree::{FunctionId, Global, GlobalId, Module, Scalar, Storage, Type};
-use shadeloom_lower::{Invocation, Stage, ir_types};
+use shadeloom_lower::{Invocation, Stage, Usage, ir_types};
 use shadeloom_source::Diagnostic;
 
 use super::Language;
@@ -73,7 +73,11 @@ fn read(b: &Builder, symbol: &Symbol) -> Vec<Value> {
 /// Other constants become literals.
 fn keeps_its_name(module: &Module, id: GlobalId) -> bool {
     match module[id].storage {
-        Storage::Private => false,
+        // What another function has left in it is an input of this one.
+        Storage::Private => {
+            let mut functions = (0..module.functions.len() as u32).map(FunctionId);
+            functions.any(|function| Usage::of(module, function).written.contains(&id))
+        }
         Storage::Constant => {
             let is_well_known = |words: Vec<u32>| words == [PI.to_bits()] || words == [TAU.to_bits()];
             matches!(module[id].ty, Type::Scalar(Scalar::Float) | Type::Vector(Scalar::Float, _))
@@ -166,7 +170,9 @@ fn lower(
     let mut invocation = Invocation::new(module, &b, Stage::Fragment, &mut |global| {
         Ok(symbol_of(global).map(|symbol| read(&b, symbol)))
     })?;
-    for global in module.globals.iter().filter(|global| matches!(global.storage, Storage::Constant)) {
+    for global in
+        module.globals.iter().filter(|global| matches!(global.storage, Storage::Constant | Storage::Private))
+    {
         symbol_of(global).inspect(|symbol| invocation.set(&global.name, &read(&b, symbol)));
     }
     let result = invocation

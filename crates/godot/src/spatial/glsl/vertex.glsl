@@ -14,6 +14,9 @@ vec4 instance[5];
 
 vec3 base_normal;
 vec3 mesh_position;
+vec3 view_position;
+mat4 given_modelview;
+mat4 given_projection;
 vec4 clip_position;
 
 void move_frame(mat4 transform, mat3 normal_transform) {
@@ -42,6 +45,8 @@ void begin_vertex() {
     CUSTOM3 *= has_custom.w;
     TANGENT = mesh_tangent.xyz;
     BINORMAL = normalize(cross(NORMAL, TANGENT) * mesh_tangent.w);
+    given_modelview = MODELVIEW_MATRIX;
+    given_projection = PROJECTION_MATRIX;
     base_normal = MODELVIEW_NORMAL_MATRIX * NORMAL;
     if (mode_world_vertex_coords && !mode_skip_vertex_transform) {
         move_frame(MODEL_MATRIX, MODEL_NORMAL_MATRIX);
@@ -72,6 +77,14 @@ void enter_view_space() {
     } else {
         move_frame(MODELVIEW_MATRIX, MODELVIEW_NORMAL_MATRIX);
     }
+}
+
+// Where vertex() changed the matrices or set POSITION: the place that would have given the same picture.
+void find_apparent_position() {
+    vec4 clip = uses_POSITION ? POSITION : PROJECTION_MATRIX * vec4(VERTEX, 1.0);
+    vec4 seen = inverse(given_projection) * clip;
+    view_position = seen.xyz / seen.w;
+    mesh_position = (inverse(given_modelview) * vec4(view_position, 1.0)).xyz;
 }
 
 void end_vertex() {
