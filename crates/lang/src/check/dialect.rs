@@ -13,6 +13,8 @@ pub trait Dialect: Sized {
     const HAS_COMMA_OPERATOR: bool = true;
     const HAS_NESTED_ARRAYS: bool = false;
     const HAS_EMPTY_STRUCTS: bool = false;
+    /// A global variable does not hide a struct of the same name.
+    const STRUCTS_SHARE_NAMES: bool = false;
     /// What `%` means.
     const PERCENT: BinaryOp = BinaryOp::Remainder;
 

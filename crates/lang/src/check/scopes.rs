@@ -180,6 +180,10 @@ impl<D: Dialect> Checker<D> {
     pub fn type_of_word(&self, token: Token) -> Option<Type> {
         match self.binding(token.symbol) {
             Some(Binding::Type(ty)) => Some(ty.clone()),
+            Some(&Binding::Global(id)) if D::STRUCTS_SHARE_NAMES => {
+                let namesake = self.module.structs.iter().find(|other| other.name == self.module[id].name);
+                namesake.cloned().map(Type::Struct)
+            }
             Some(_) => None,
             None => self.dialect.built_in_type(self.text(token)),
         }

@@ -5,7 +5,7 @@ use shadeloom_source::Diagnostic;
 use super::{Godot, SHADER_TYPES, ShaderType, calls};
 use crate::check::{Binding, Checker, Declarator, Header, ParameterDeclaration, Parsed, Stop};
 use crate::lex::{Symbol, Token, sym};
-use crate::tree::{Direction, Field, Scalar, Storage, Type, UniformScope};
+use crate::tree::{Direction, Field, GlobalId, Scalar, Storage, Type, UniformScope};
 
 impl Checker<Godot> {
     pub(super) fn shader_type(&mut self) -> Parsed<()> {
@@ -119,9 +119,33 @@ impl Checker<Godot> {
     fn struct_declaration(&mut self) -> Parsed<()> {
         self.advance();
         let name = self.name()?;
-        self.require_new(name);
+        let namesake = match self.binding(name.symbol) {
+            Some(&Binding::Global(id)) if !matches!(self.module[id].storage, Storage::Constant) => Some(id),
+            _ => None,
+        };
+        if namesake.is_none() || self.type_of_word(name).is_some() {
+            self.require_new(name);
+        }
         self.struct_body(name, Self::field_line)?;
+        if let Some(id) = namesake {
+            self.bind(name.symbol, Binding::Global(id));
+            self.check_struct_namesake(name, id);
+        }
         self.semicolon()
+    }
+
+    /// Godot's editor lets a struct share its name with a uniform or a varying. The renderer does only
+    /// where that is a member of the material's buffer.
+    pub(super) fn check_struct_namesake(&mut self, name: Token, id: GlobalId) {
+        let global = &self.module[id];
+        let is_in_buffer =
+            matches!(global.storage, Storage::Uniform(_)) && !matches!(global.ty.element(), Type::Sampler(_));
+        if !is_in_buffer && self.type_of_word(name).is_some() {
+            self.renderer_fault(
+                name.span,
+                format!("`{}` names both a struct and a variable", self.text(name)),
+            );
+        }
     }
 
     fn field_line(&mut self, fields: &mut Vec<Field>) -> Parsed<()> {

@@ -29,6 +29,7 @@ pub const KEYWORDS: &[&str] = &[
 impl Dialect for Godot {
     const REPORTS_WHERE_NOTICED: bool = true;
     const HAS_COMMA_OPERATOR: bool = false;
+    const STRUCTS_SHARE_NAMES: bool = true;
     const PERCENT: BinaryOp = BinaryOp::Modulo;
 
     fn built_in_type(&self, word: &str) -> Option<Type> {

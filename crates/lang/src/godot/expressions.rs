@@ -3,7 +3,7 @@
 use shadeloom_source::Diagnostic;
 
 use super::Godot;
-use crate::check::{Checker, Parsed, Stop};
+use crate::check::{Binding, Checker, Parsed, Stop};
 use crate::lex::{Symbol, Token, TokenKind, sym};
 use crate::tree::{Expr, ExprKind, Span, Type};
 
@@ -23,6 +23,11 @@ impl Checker<Godot> {
         match self.type_of_word(token) {
             Some(Type::Void) => Err(self.expected("an expression")),
             Some(Type::Struct(_)) if next == sym::LEFT_PAREN => self.struct_value(),
+            Some(Type::Struct(_)) if matches!(self.binding(token.symbol), Some(Binding::Global(_))) => {
+                self.advance();
+                let namesake = self.look_up(token);
+                Ok(self.use_variable(namesake))
+            }
             Some(Type::Struct(_)) if next == sym::LEFT_BRACKET && self.previous().symbol != sym::ASSIGN => {
                 Err(self.refuse_struct_array())
             }

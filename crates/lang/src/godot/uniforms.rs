@@ -31,7 +31,8 @@ impl Checker<Godot> {
             Uniform { scope, hints: Vec::new(), group, documentation: self.documentation(first) };
         let default = self.hints_and_default(&ty, &mut uniform);
         let value = default.as_ref().ok().cloned().flatten();
-        self.add_global(name, ty, Storage::Uniform(Box::new(uniform)), value);
+        let id = self.add_global(name, ty, Storage::Uniform(Box::new(uniform)), value);
+        self.check_struct_namesake(name, id);
         default.and_then(|_| self.semicolon())
     }
 
@@ -149,6 +150,7 @@ impl Checker<Godot> {
         let (name, ty) = self.interface_name(ty)?;
         let flat = interpolation.is_some_and(|word| word.symbol == sym::FLAT);
         let id = self.add_global(name, ty, Storage::Varying { flat }, None);
+        self.check_struct_namesake(name, id);
         self.dialect.varyings.insert(id, Default::default());
         // After `name[size]`, Godot takes any token for the semicolon.
         if self.previous().symbol == sym::RIGHT_BRACKET {

@@ -134,6 +134,7 @@ impl Preprocessor<'_> {
         self.out.sources.push(source.clone());
         self.out.tokens.reserve(tokens.len());
         self.check_comments(&source, &tokens)?;
+        self.check_strings(&tokens)?;
         self.open_files.push(source.clone());
         let mut file = File { source, tokens, at: 0, branches: Vec::new() };
         // Macros are expanded at the end of each plain line, in all the text since the last one. So a
@@ -177,6 +178,22 @@ impl Preprocessor<'_> {
                     );
                 }
                 _ => {}
+            }
+        }
+        Ok(())
+    }
+
+    /// When it removes comments, Godot takes every quote, even after a backslash, for an end of a string.
+    fn check_strings(&self, tokens: &[Token]) -> Outcome {
+        let mut is_inside = false;
+        for &token in tokens.iter().filter(|token| token.kind == TokenKind::String) {
+            for piece in self.text(token).split('"').skip(1) {
+                is_inside = !is_inside;
+                if !is_inside && piece.contains("//") {
+                    let message =
+                        r#"Godot takes a `//` in a string for a comment once a `\"` has gone before"#;
+                    return Err(self.error(token.span, message));
+                }
             }
         }
         Ok(())
