@@ -21,6 +21,7 @@ mod textures;
 mod world;
 
 use std::path::Path;
+use std::ptr;
 use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
@@ -39,18 +40,22 @@ pub fn load(path: &Path, options: &Options) -> Result<Box<dyn Scene>> {
     Ok(Box::new(scene::UnityScene::new(path, shader, options)?))
 }
 
-/// Checks every program, with the keywords that a new material has. What Unity accepts and this crate
-/// cannot draw is a warning.
+/// Checks every program, with the keywords that a new material has. What this crate cannot draw is an
+/// error, or a warning if the picture can be made without that pass.
 pub fn check(source: &Arc<Source>, options: &Options) -> Vec<Checked> {
     let shader = match shaderlab::parse(source) {
         Ok(shader) => shader,
         Err(fault) => return vec![only(fault)],
     };
     let material = Material::new(&shader.properties);
+    let needed: FxHashSet<_> = plan::needed_passes(&shader).into_iter().map(ptr::from_ref).collect();
     let mut results = Vec::new();
     for subshader in &shader.subshaders {
         results.extend(subshader.passes.iter().filter_map(|pass| {
-            check_pass(&shader, subshader, pass, &material, options).unwrap_or_else(|fault| Some(only(fault)))
+            check_pass(&shader, subshader, pass, &material, options).unwrap_or_else(|fault| {
+                let is_harmless = shaderlab::is_unsupported(&fault) && !needed.contains(&ptr::from_ref(pass));
+                Some(only(if is_harmless { fault.with_severity(Severity::Warning) } else { fault }))
+            })
         }));
     }
     // Passes share code, and so its faults.
@@ -58,7 +63,7 @@ pub fn check(source: &Arc<Source>, options: &Options) -> Vec<Checked> {
     for checked in &mut results {
         checked.diagnostics.retain(|found| {
             let place = found.location().map(|location| (location.path().to_owned(), location.range()));
-            seen.insert((place, found.message().to_owned()))
+            seen.insert((place, found.is_error(), found.message().to_owned()))
         });
     }
     results
@@ -87,6 +92,5 @@ fn check_pass(
 }
 
 fn only(fault: Diagnostic) -> Checked {
-    let severity = if shaderlab::is_unsupported(&fault) { Severity::Warning } else { fault.severity() };
-    Checked { diagnostics: vec![fault.with_severity(severity)], ..Checked::default() }
+    Checked { diagnostics: vec![fault], ..Checked::default() }
 }

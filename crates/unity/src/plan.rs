@@ -4,7 +4,7 @@ use shadeloom_scene::Options;
 use shadeloom_source::{Diagnostic, Severity};
 
 use crate::program::{LightMode, Program};
-use crate::shaderlab::{Commands, PassKind, Shader, SubShader, is_unsupported, unsupported};
+use crate::shaderlab::{Commands, Pass, PassKind, Shader, SubShader, is_unsupported, unsupported};
 
 /// Later queues neither receive shadows nor reach the camera's depth texture.
 const LAST_OPAQUE_QUEUE: i32 = 2500;
@@ -51,14 +51,11 @@ impl Plan {
         let subshader = choose_subshader(shader)?;
         let is_flat = subshader.tags.get("previewtype") == Some("plane");
         let mut plan = Self { programs: vec![], actions: vec![], caster: None, is_flat, notes: vec![] };
-        let is_forward = subshader.passes.iter().any(|pass| LightMode::of(pass) == LightMode::ForwardBase);
-        for pass in &subshader.passes {
-            let is_caster = match LightMode::of(pass) {
-                LightMode::Always | LightMode::ForwardBase => false,
-                LightMode::Vertex if !is_forward => false,
-                LightMode::ShadowCaster if plan.caster.is_none() => true,
-                _ => continue,
-            };
+        for pass in passes_run(subshader) {
+            let is_caster = LightMode::of(pass) == LightMode::ShadowCaster;
+            if is_caster && plan.caster.is_some() {
+                continue;
+            }
             match (Program::of(shader, pass), &pass.kind) {
                 (Ok(Some(program)), _) => plan.add(program, is_caster),
                 (Ok(None), PassKind::Grab(name)) => plan.actions.push(Action::Grab(name.clone())),
@@ -112,6 +109,25 @@ impl Plan {
             Action::Draw(number) => Some(&self.programs[*number]),
             _ => None,
         })
+    }
+}
+
+fn passes_run(subshader: &SubShader) -> impl Iterator<Item = &Pass> {
+    let is_forward = subshader.passes.iter().any(|pass| LightMode::of(pass) == LightMode::ForwardBase);
+    subshader.passes.iter().filter(move |pass| match LightMode::of(pass) {
+        LightMode::Always | LightMode::ForwardBase | LightMode::ShadowCaster => true,
+        LightMode::Vertex => !is_forward,
+        _ => false,
+    })
+}
+
+/// The passes without which there is no picture. Where none could be run, that is all of them.
+pub fn needed_passes(shader: &Shader) -> Vec<&Pass> {
+    let run: Vec<_> = choose_subshader(shader).into_iter().flat_map(passes_run).collect();
+    if run.is_empty() {
+        shader.subshaders.iter().flat_map(|subshader| &subshader.passes).collect()
+    } else {
+        run
     }
 }
 

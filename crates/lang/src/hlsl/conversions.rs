@@ -25,6 +25,12 @@ pub fn cost(from: &Type, to: &Type) -> Option<u32> {
         (Type::Matrix { columns, rows }, Type::Matrix { columns: fewer_columns, rows: fewer_rows }) => {
             (columns >= fewer_columns && rows >= fewer_rows).then_some(cut)?
         }
+        (Type::Matrix { columns: 1, .. } | Type::Matrix { rows: 1, .. }, _)
+        | (_, Type::Matrix { columns: 1, .. } | Type::Matrix { rows: 1, .. })
+            if given > wanted =>
+        {
+            cut
+        }
         _ => (given == wanted).then_some(RESHAPING)?,
     };
     Some(of_scalars + of_shapes)

@@ -32,6 +32,9 @@ impl Checker<Hlsl> {
         if self.eat_word("typedef") {
             return self.type_alias();
         }
+        if self.text(self.peek()) == "namespace" {
+            return Err(self.refuse_next(Diagnostic::error("unsupported", "namespaces are not supported")));
+        }
         let qualifiers = self.qualifiers()?;
         let ty = self.type_specifier()?;
         if self.eat(sym::SEMICOLON) {
@@ -171,6 +174,10 @@ impl Checker<Hlsl> {
         let has_body = [1, 2].iter().any(|&ahead| self.peek_at(ahead).symbol == sym::LEFT_BRACE);
         if self.eat(sym::STRUCT) && has_body {
             return self.nested(Self::hlsl_struct);
+        }
+        if self.previous().symbol == sym::STRUCT && self.peek_at(1).symbol == sym::COLON {
+            let fault = Diagnostic::error("unsupported", "a struct that inherits is not supported");
+            return Err(self.refuse_next(fault));
         }
         let word = self.peek();
         if self.binding(word.symbol).is_none()

@@ -6,7 +6,7 @@ use super::conversions::{common_type, convert, cost, flags_of, operand};
 use super::{Hlsl, type_name};
 use crate::check::{Checker, Dialect, Parsed, operators};
 use crate::lex::{Symbol, Token, TokenKind, sym};
-use crate::tree::{BinaryOp, Expr, ExprKind, Scalar, Span, Type, UnaryOp};
+use crate::tree::{BinaryOp, Expr, ExprKind, Literal, Scalar, Span, Type, UnaryOp};
 
 pub fn binary(op: BinaryOp, left: Expr, right: Expr, ty: Type) -> Expr {
     let span = left.span.to(right.span);
@@ -102,13 +102,17 @@ impl Checker<Hlsl> {
     }
 
     pub(super) fn at_cast(&self) -> bool {
+        let is_plain_type = || {
+            self.type_of_word(self.peek_at(1)).is_some()
+                && matches!(self.peek_at(2).symbol, sym::RIGHT_PAREN | sym::LEFT_BRACKET)
+        };
         self.at(sym::LEFT_PAREN)
-            && self.type_of_word(self.peek_at(1)).is_some()
-            && matches!(self.peek_at(2).symbol, sym::RIGHT_PAREN | sym::LEFT_BRACKET)
+            && (matches!(self.text(self.peek_at(1)), "const" | "unsigned") || is_plain_type())
     }
 
     pub(super) fn cast(&mut self) -> Parsed<Expr> {
         let start = self.advance().span;
+        self.eat(sym::CONST);
         let ty = self.type_specifier()?;
         self.expect(sym::RIGHT_PAREN)?;
         let value = self.nested(Hlsl::operand)?;
@@ -133,13 +137,29 @@ impl Checker<Hlsl> {
     /// Reads `1.xxx`, which the lexer takes for one number.
     pub(super) fn swizzled_number(&mut self) -> Option<Expr> {
         let token = Some(self.peek()).filter(|token| token.kind == TokenKind::Number)?;
-        let (digits, letters) =
-            self.text(token).rsplit_once('.').filter(|(_, letters)| letters.starts_with(['x', 'r']))?;
-        let [digits, letters] = [digits, letters]
-            .map(str::to_owned)
-            .map(|text| Token { symbol: self.symbols.intern(&text), ..token });
-        let number = Expr::literal(<Hlsl as Dialect>::number(self, digits)?, self.advance().span);
-        Some(self.swizzle(number, letters))
+        let text = self.symbols.name(token.symbol);
+        let (digits, swizzles) =
+            text.split_at([".x", ".r"].iter().filter_map(|start| text.find(start)).min()?);
+        // Any more than a few swizzles are left in the last, which is then an error.
+        let parts = [digits].into_iter().chain(swizzles[1..].splitn(4, '.'));
+        let parts: Vec<_> = parts.map(|part| Token { symbol: self.symbols.intern(part), ..token }).collect();
+        let number = Expr::literal(<Hlsl as Dialect>::number(self, parts[0])?, self.advance().span);
+        Some(parts[1..].iter().fold(number, |base, &letters| self.swizzle(base, letters)))
+    }
+
+    pub(super) fn index(&mut self, base: Expr, index: Expr) -> Expr {
+        if let Type::Sampler(_) = base.ty {
+            let span = base.span.to(index.span);
+            let symbol = self.symbols.intern("_Texture_Texel");
+            return self.common_call(Token { symbol, span, ..self.previous() }, &[], vec![base, index], span);
+        }
+        let index = if index.ty == Type::UINT { index } else { self.coerce(index, &Type::INT) };
+        match (&base.ty, &index.kind) {
+            _ if index.ty.is_unknown() => index,
+            // A `float1` is held as a scalar.
+            (Type::Scalar(_), ExprKind::Literal(Literal::Int(0))) => base,
+            _ => self.common_index(base, index),
+        }
     }
 
     pub(super) fn construct(&mut self, ty: Type, mut arguments: Vec<Expr>, span: Span) -> Expr {

@@ -10,8 +10,15 @@ float4 lit(float _facing, float _alignment, float _power) {
 }
 
 float4 dst(float4 _a, float4 _b) { return float4(1, _a.y * _b.y, _a.z, _b.w); }
+int4 D3DCOLORtoUBYTE4(float4 _color) { return _color.bgra * 255.001953; }
+
 uint f32tof16(float _x) { return __packHalves(float2(_x, 0)); }
 float f16tof32(uint _bits) { return __unpackHalves(_bits).x; }
+#define __BY_COMPONENT(name, to, from) \
+    to##2 name(from##2 _v) { return to##2(name(_v.x), name(_v.y)); } \
+    to##3 name(from##3 _v) { return to##3(name(_v.xy), name(_v.z)); } \
+    to##4 name(from##4 _v) { return to##4(name(_v.xy), name(_v.zw)); }
+__BY_COMPONENT(f32tof16, uint, float) __BY_COMPONENT(f16tof32, float, uint)
 
 #define __CG_FUNCTIONS(name, texture, floats, used) \
     float4 name(texture _t, floats _at) { return __sample(_t, _at); } \
@@ -44,4 +51,5 @@ float4 _Texture_Sample(Texture2D _t, SamplerState _s, float2 _at, int2 _offset) 
 
 float4 _Texture_Gather(Texture2D _t, SamplerState _s, float2 _at) { return __gather(__THROUGH); }
 float4 _Texture_Load(Texture2D _t, int3 _at) { return __fetch(_t, _at.xy, _at.z); }
+float4 _Texture_Texel(Texture2D _t, int2 _at) { return __fetch(_t, _at, 0); }
 void _Texture_GetDimensions(Texture2D _t, out float _width, out float _height) { _width = __size(_t).x; _height = __size(_t).y; }

@@ -2,6 +2,7 @@
 
 use super::conversions::{RESHAPING, common_type, convert, cost, flags_of, operand};
 use super::expressions::binary;
+use super::types::shaped;
 use super::{Hlsl, SAMPLED_PLACE, SAMPLED_TEXTURE, type_name};
 use crate::check::Checker;
 use crate::check::intrinsics::{COMMON, sized_signatures};
@@ -188,7 +189,7 @@ fn rewritten(name: &str, arguments: Vec<Expr>, ty: &Type) -> Result<Expr, Vec<Ex
 /// `mul`. Where the inner sizes differ, the larger operand is cut down.
 fn product(mut arguments: Vec<Expr>) -> Result<Expr, Vec<Expr>> {
     // HLSL's rows are the tree's columns.
-    let matrix = |rows, columns| Type::Matrix { columns: rows, rows: columns };
+    let matrix = |rows, columns| shaped(Scalar::Float, rows, columns);
     let vector = |size| Type::of(Scalar::Float, size);
     let [left, right, result] = match (&arguments[0].ty, &arguments[1].ty) {
         (&Type::Matrix { columns: rows, rows: inner }, &Type::Vector(_, size)) => {

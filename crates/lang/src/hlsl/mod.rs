@@ -89,10 +89,12 @@ impl Dialect for Hlsl {
     }
 
     fn number(checker: &Checker<Self>, token: Token) -> Option<Literal> {
-        let text = checker.text(token);
-        match text.strip_suffix(['h', 'H']) {
-            Some(half) => half.parse().ok().map(Literal::Float),
-            None => numbers::c_number(text.trim_end_matches(['l', 'L'])),
+        let text = checker.text(token).trim_end_matches(['l', 'L']);
+        // A whole number takes a type that holds it, so `0xffffffff` is not -1.
+        match numbers::c_number(text) {
+            Some(Literal::Int(wrapped @ ..0)) => Some(Literal::Uint(wrapped as u32)),
+            None => text.strip_suffix(['h', 'H']).unwrap_or(text).parse().ok().map(Literal::Float),
+            number => number,
         }
     }
 
@@ -185,13 +187,15 @@ impl Dialect for Hlsl {
             Type::Sampler(_) if checker.at(sym::LEFT_PAREN) => checker.texture_method(base, name)?,
             Type::Scalar(_) => checker.swizzle(base, name),
             Type::Matrix { .. } => checker.matrix_swizzle(base, name),
+            Type::Array(_, length) if checker.text(name) == "Length" => {
+                Expr::literal(Literal::Uint(length), base.span.to(name.span))
+            }
             _ => checker.common_member(base, name),
         })
     }
 
     fn index(checker: &mut Checker<Self>, base: Expr, index: Expr) -> Expr {
-        let index = if index.ty == Type::UINT { index } else { checker.coerce(index, &Type::INT) };
-        if index.ty.is_unknown() { index } else { checker.common_index(base, index) }
+        checker.index(base, index)
     }
 
     fn construct(checker: &mut Checker<Self>, ty: Type, arguments: Vec<Expr>, span: Span) -> Expr {

@@ -36,7 +36,7 @@ pub fn is_sampler_state(ty: &Type) -> bool {
 
 /// A scalar, vector or matrix with this many rows and columns, as HLSL counts them.
 pub fn shaped(scalar: Scalar, rows: u8, columns: u8) -> Type {
-    if rows == 1 || columns == 1 {
+    if rows * columns == 1 || scalar != Scalar::Float && rows.min(columns) == 1 {
         Type::of(scalar, rows * columns)
     } else {
         Type::Matrix { columns: rows, rows: columns }

@@ -162,5 +162,14 @@ fn glsl_and_unity_files_are_served() {
     assert_eq!(editor.hover(shader), "uniform float4 _Tint");
     assert_eq!(editor.ask("definition", shader)["range"]["start"]["line"], 4);
     editor.assert_offers(shader, &["lerp", "_Tint"], &["ALBEDO"]);
+    assert_eq!(editor.diagnostics, json!([]));
+    for (right, wrong, code) in
+        [("_Ti$nt", "$_Tnit", "unknown-name"), ("Pass {", "Pass { Cull $Up", "shaderlab")]
+    {
+        let text = shader.replace(right, wrong).replace("i$n", "in").replace('\n', "\r\n");
+        editor.hover(&text);
+        assert_eq!(editor.diagnostics[0]["code"], code);
+        assert_eq!(editor.diagnostics[0]["range"]["start"], editor.position);
+    }
     editor.quit();
 }

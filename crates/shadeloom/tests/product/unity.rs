@@ -77,6 +77,7 @@ fn language_cases_paint_green() {
         "matrices",
         "matrix_rows",
         "operators",
+        "rare_forms",
     ];
     for (case, device) in
         cases.into_iter().flat_map(|case| devices().iter().map(move |device| (case, device)))
@@ -357,12 +358,31 @@ fn what_cannot_be_drawn_is_refused_by_name() {
         (including("render-pipelines.high-definition"), "HDRP"),
         (including("shadergraph"), "Shader Graph"),
         (pass("", "struct Empty {}; struct Pair { Empty a, b; };", "1"), "empty struct"),
+        (pass("", "struct A { float a; }; struct B : A { float b; };", "1"), "inherits"),
+        (pass("", "namespace Noise {}", "1"), "namespace"),
     ] {
         let folder = folder_with(&shader("", &body));
         folder.run(&["render", "a.shader", "--device", "cpu"]).failed_with(&[name, "a.shader:"]);
-        let found = folder.run(&["check", "a.shader", "--format", "json"]).succeeded().json_lines();
+        let found = folder.run(&["check", "a.shader", "--format", "json"]).failed_with(&[]).json_lines();
         assert!(found.len() == 1 && found[0]["message"].as_str().unwrap().contains(name), "{found:?}");
     }
+}
+
+#[test]
+fn what_is_refused_in_a_pass_that_is_not_drawn_is_a_warning() {
+    let added = pass("Tags { \"LightMode\" = \"ForwardAdd\" }", "#pragma geometry geom", "1");
+    let folder = folder_with(&shader("", &(pass("", "", "1") + &added)));
+    let found = folder.run(&["check", "a.shader", "--format", "json"]).succeeded().json_lines();
+    assert_eq!([&found[0]["severity"], &found[0]["code"]], ["warning", "unsupported"]);
+}
+
+#[test]
+fn a_texture_can_be_indexed_by_texel() {
+    assert_centre(
+        &shader("", &pass("", "Texture2D _MainTex;", "_MainTex[uint2(12, 12)]")),
+        &["corners.png"],
+        GREEN,
+    );
 }
 
 #[test]
