@@ -9,6 +9,7 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 use shadeloom_lang::{Checked, godot, lint};
+use shadeloom_lower::Usage;
 use shadeloom_scene::Options;
 use shadeloom_source::{Diagnostic, SCENE_BYTES, SHADER_BYTES, Source, with_deep_stack};
 
@@ -68,15 +69,17 @@ fn check_file(file: &discover::File, options: &Options) -> Option<Vec<Diagnostic
     }
     let results = check_source(&source, options);
     let mut diagnostics: Vec<_> = results.iter().flat_map(lint::diagnostics).collect();
-    if kind == "tscn" && results.iter().any(moves_vertices) && !diagnostics.iter().any(Diagnostic::is_error) {
+    if kind == "tscn" && !diagnostics.iter().any(Diagnostic::is_error) && results.iter().any(moves_vertices) {
         diagnostics.extend(cull_warnings(&file.path).into_iter().filter(|found| !lint::is_silenced(found)));
     }
     Some(diagnostics)
 }
 
+/// Only then is a scene worth loading, which costs far more than checking it.
 fn moves_vertices(checked: &Checked) -> bool {
-    checked.module.shader_type.as_deref() == Some("spatial")
-        && checked.module.function_named("vertex").is_some()
+    let module = &checked.module;
+    let vertex = module.function_named("vertex").filter(|_| module.shader_type.as_deref() == Some("spatial"));
+    vertex.is_some_and(|vertex| Usage::of(module, vertex).writes(module, "VERTEX"))
 }
 
 /// Checks text that need not have been saved.

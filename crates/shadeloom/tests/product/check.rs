@@ -190,6 +190,24 @@ fn a_project_is_checked_with_its_scenes_includes_and_globals() {
 }
 
 #[test]
+fn a_mesh_that_leaves_its_cull_box_is_a_warning() {
+    let warnings = |code: &str, setting: &str| {
+        let scene = format!(
+            "[gd_scene format=3]\n[sub_resource type=\"Shader\" id=\"1\"]\n\
+            code = \"shader_type spatial; void vertex() {{ {code} }}\"\n\
+            [sub_resource type=\"ShaderMaterial\" id=\"2\"]\nshader = SubResource(\"1\")\n\
+            [sub_resource type=\"BoxMesh\" id=\"3\"]\nmaterial = SubResource(\"2\")\n\
+            [node name=\"Box\" type=\"MeshInstance3D\"]\nmesh = SubResource(\"3\")\n{setting}\n"
+        );
+        summary(&check_json(&Folder::with(&[("a.tscn", &scene)]), &[]).succeeded())
+    };
+    assert_eq!(warnings("VERTEX.y += sin(TIME);", ""), ["leaves-cull-box 8"]);
+    assert!(warnings("VERTEX.y += sin(TIME);", "extra_cull_margin = 1.0").is_empty());
+    assert!(warnings("VERTEX *= 0.5;", "").is_empty());
+    assert!(warnings("UV += TIME;", "").is_empty());
+}
+
+#[test]
 fn an_include_by_itself_is_checked_as_the_type_that_suits_it() {
     let folder = Folder::with(&[("a.gdshaderinc", "void fragment() {\nCOLOR.rg = VERTEX;\nCOLOR.b = 1;\n}")]);
     assert_eq!(summary(&check_json(&folder, &["a.gdshaderinc"])), ["type-mismatch 3"]);
