@@ -13,7 +13,8 @@ use shadeloom_source::Result;
 use super::depth::{Claimant, VECTOR};
 use super::interpolate::Interpolator;
 use super::job::{Job, Primitive, is_empty, overlap};
-use super::shade::{Coverage, Shader, bit_of};
+use super::quads::{Coverage, find_owned};
+use super::shade::Shader;
 use super::triangle::{Area, Plane, Triangle};
 use crate::kernels::BATCH;
 use crate::storage::{BAND_ROWS, Band, hull};
@@ -50,7 +51,7 @@ struct Workspace {
     last_owner: u32,
     claims: Vec<Claim>,
     strips: Vec<Strip>,
-    coverage: Vec<Coverage>,
+    coverage: Vec<[Coverage; 4]>,
 }
 
 struct Painter<'a, 'b> {
@@ -195,15 +196,14 @@ impl Painter<'_, '_> {
             let mut interpolator = None;
             for strip in &strips[claim.strips.clone()] {
                 coverage.clear();
-                coverage.resize(strip.quads.len(), 0);
+                coverage.resize(strip.quads.len().div_ceil(4), [0; 4]);
                 for sample in 0..job.prepared.samples.len() {
-                    let rows = &owners[(sample * BAND_ROWS + strip.row) * self.stride..];
-                    let [upper, lower] =
-                        [0, self.stride].map(|start| &rows[start..].as_chunks().0[strip.quads.clone()]);
-                    add_coverage(coverage, upper, lower, claim.owner, sample);
+                    let rows =
+                        &owners[(sample * BAND_ROWS + strip.row) * self.stride + 2 * strip.quads.start..];
+                    find_owned(coverage, [rows, &rows[self.stride..]], claim.owner, sample);
                 }
                 let mut first = strip.quads.start;
-                for run in coverage.split(|&quad| quad == 0) {
+                for run in coverage.as_flattened()[..strip.quads.len()].split(|&quad| quad == 0) {
                     if !run.is_empty() {
                         let interpolator = interpolator.get_or_insert_with(|| Interpolator::new(job, &claim));
                         self.shader.add(job.prepared, interpolator, [first, strip.row], run)?;
@@ -215,18 +215,5 @@ impl Painter<'_, '_> {
         }
         strips.clear();
         Ok(())
-    }
-}
-
-fn add_coverage(
-    coverage: &mut [Coverage],
-    upper: &[[u32; 2]],
-    lower: &[[u32; 2]],
-    owner: u32,
-    sample: usize,
-) {
-    for ((quad, upper), lower) in coverage.iter_mut().zip(upper).zip(lower) {
-        let owns = |found: u32, lane| if found == owner { bit_of(lane, 0) } else { 0 };
-        *quad |= (owns(upper[0], 0) | owns(upper[1], 1) | owns(lower[0], 2) | owns(lower[1], 3)) << sample;
     }
 }

@@ -164,28 +164,20 @@ fn floats(batch: &mut Batch, slot: u32) -> &mut Lanes {
     bytemuck::cast_mut(batch.input(slot))
 }
 
-/// The first lane of each vector. The last may reach one quad past `lanes`.
+/// The vectors of eight lanes that hold `lanes`. The first and last may hold a quad besides.
 #[inline(always)]
-fn vectors(lanes: &Range<usize>) -> impl Iterator<Item = usize> + use<> {
-    let first = lanes.start;
-    (0..lanes.len().div_ceil(8)).map(move |vector| first + 8 * vector)
-}
-
-/// Only the last quad of a batch has no room for a whole vector.
-#[inline(always)]
-fn load<S: Simd>(simd: S, lanes: &Lanes, at: usize) -> f32x8<S> {
-    match lanes.get(at..at + 8) {
-        Some(vector) => f32x8::from_slice(simd, vector),
-        None => f32x8::block_splat(SimdBase::from_slice(simd, &lanes[BATCH - 4..])),
-    }
+fn vectors(lanes: &Range<usize>) -> Range<usize> {
+    lanes.start / 8..lanes.end.div_ceil(8).min(BATCH / 8)
 }
 
 #[inline(always)]
-fn store<S: Simd>(vector: f32x8<S>, lanes: &mut Lanes, at: usize) {
-    match lanes.get_mut(at..at + 8) {
-        Some(room) => vector.store_slice(room),
-        None => vector.split().0.store_slice(&mut lanes[BATCH - 4..]),
-    }
+fn load<S: Simd>(simd: S, lanes: &Lanes, vector: usize) -> f32x8<S> {
+    f32x8::load_array(simd, lanes.as_chunks().0[vector])
+}
+
+#[inline(always)]
+fn store<S: Simd>(values: f32x8<S>, lanes: &mut Lanes, vector: usize) {
+    values.store_array(&mut lanes.as_chunks_mut().0[vector]);
 }
 
 #[inline(always)]
@@ -193,9 +185,15 @@ fn value_at<S: Simd>(plane: Plane, [first, second]: [f32x8<S>; 2]) -> f32x8<S> {
     second * plane.slope[1] + plane.value + first * plane.slope[0]
 }
 
+/// Leaves the lanes before `lanes` as they were.
 #[inline(always)]
 fn evaluate<S: Simd>(simd: S, plane: Plane, axes: &[Lanes; 2], values: &mut Lanes, lanes: &Range<usize>) {
+    let first_quad = vectors(lanes).start * 2;
+    let kept: [f32; 4] = values.as_chunks().0[first_quad];
     for at in vectors(lanes) {
         store(value_at(plane, [load(simd, &axes[0], at), load(simd, &axes[1], at)]), values, at);
+    }
+    if 4 * first_quad < lanes.start {
+        values.as_chunks_mut().0[first_quad] = kept;
     }
 }

@@ -5,6 +5,7 @@ mod clip;
 mod depth;
 mod interpolate;
 mod job;
+mod quads;
 mod shade;
 mod triangle;
 

@@ -6,25 +6,15 @@ use shadeloom_frame::FragmentInput;
 use shadeloom_lanes::{BATCH, Batch};
 use shadeloom_source::Result;
 
-use super::depth::{DepthRow, Test};
-use super::interpolate::{Interpolator, Places, Source};
+use super::depth::{LateTest, Test};
+use super::interpolate::{Interpolator, Places};
 use super::job::Prepared;
+use super::quads::{self, Coverage, Run, Shaded};
 use crate::kernels::Fragment;
 use crate::storage::Band;
 use crate::{Fragments, ShadedQuad};
 
-/// A byte for each pixel of a quad, with a bit for each sample.
-pub(super) type Coverage = u32;
 const QUADS: usize = BATCH / 4;
-
-/// Quads of one triangle that lie side by side, both in the band and in the batch.
-struct Run {
-    /// Of the first pixel, within the band.
-    column: usize,
-    row: usize,
-    quads: Range<usize>,
-    source: Source,
-}
 
 pub(super) struct Shader<'a, 'b> {
     batch: &'a mut Batch,
@@ -38,21 +28,6 @@ pub(super) struct Shader<'a, 'b> {
     places: Places,
     /// How many of the waiting quads have their inputs.
     filled: usize,
-}
-
-pub(super) fn bit_of(lane: usize, sample: usize) -> Coverage {
-    1 << (8 * (lane % 4) + sample)
-}
-
-impl Run {
-    fn lanes(&self) -> Range<usize> {
-        4 * self.quads.start..4 * self.quads.end
-    }
-
-    /// The column and row of a lane of the batch.
-    fn pixel(&self, lane: usize) -> [usize; 2] {
-        [self.column + 2 * (lane / 4 - self.quads.start) + lane % 2, self.row + lane / 2 % 2]
-    }
 }
 
 impl<'a, 'b> Shader<'a, 'b> {
@@ -144,8 +119,7 @@ impl<'a, 'b> Shader<'a, 'b> {
         let Some((fragment, bound)) = &draw.fragment else { return Ok(()) };
         if let (Some(first), Some(color)) = (fragment.first_destination, &mut self.color) {
             for (plane, slot) in color.planes.iter_mut().zip(first..) {
-                let lanes = self.batch.input(slot);
-                self.runs.iter().for_each(|run| read(run, plane, color.width, lanes));
+                quads::read(&self.runs, plane, color.width, self.batch.input(slot));
             }
         }
         bound.run(self.batch, lanes).map_err(|fault| fragment.stage.endless_loop(fault))?;
@@ -161,9 +135,8 @@ impl<'a, 'b> Shader<'a, 'b> {
             for (number, plane) in color.planes.iter_mut().enumerate() {
                 let (lanes, sample) =
                     (self.batch.output(number % fragment.color_words), number / color.words);
-                self.runs
-                    .iter()
-                    .for_each(|run| write(run, plane, color.width, lanes, &self.coverage, sample));
+                Shaded { runs: &self.runs, lanes, coverage: &self.coverage, sample }
+                    .write(plane, color.width);
             }
         }
         self.runs.clear();
@@ -196,81 +169,34 @@ impl<'a, 'b> Shader<'a, 'b> {
 
     /// Uncovers what was discarded, and the samples that alpha does not reach.
     fn drop_rejected(&mut self, fragment: &Fragment, lanes: usize) {
-        let mut keep = |output: usize, kept: fn(u32) -> u8| {
-            for (coverage, quad) in
-                self.coverage.iter_mut().zip(self.batch.output(output)[..lanes].as_chunks().0)
-            {
-                *coverage &= Coverage::from_le_bytes(quad.map(kept));
-            }
-        };
+        let coverage = &mut self.coverage[..lanes / 4];
         if let Some(output) = fragment.discarded {
-            keep(output, |discarded| if discarded == 0 { !0 } else { 0 });
+            keep_samples(
+                coverage,
+                self.batch.output(output),
+                |discarded| if discarded == 0 { !0 } else { 0 },
+            );
         }
         if let Some(output) = fragment.coverage {
-            keep(output, |samples| samples as u8);
+            keep_samples(coverage, self.batch.output(output), |samples| samples as u8);
         }
     }
 
     fn test_late(&mut self, test: &Test, draw: &Prepared<'_>, fragment: &Fragment) {
         let Some(band) = &mut self.depth else { return };
-        let chosen = fragment.depth.map(|output| self.batch.output(output));
-        for run in &self.runs {
-            for (sample, &position) in draw.samples.iter().enumerate() {
-                let rows = [0, 1].map(|down| {
-                    DepthRow::new(&run.source.depth, run.source.origin, self.top + run.row + down, position)
-                });
-                for lane in run.lanes() {
-                    let (coverage, bit) = (&mut self.coverage[lane / 4], bit_of(lane, sample));
-                    if *coverage & bit == 0 {
-                        continue;
-                    }
-                    let [column, row] = run.pixel(lane);
-                    let depth = chosen
-                        .map_or_else(|| rows[row % 2].at(column as i32), |words| f32::from_bits(words[lane]));
-                    if !test.apply(band, sample, row * band.width + column, depth) {
-                        *coverage &= !bit;
-                    }
-                }
-            }
+        let chosen = fragment.depth.map(|output| &self.batch.output(output)[..]);
+        for (sample, &position) in draw.samples.iter().enumerate() {
+            LateTest { test, top: self.top, sample, position, chosen }.apply(
+                &self.runs,
+                band,
+                &mut self.coverage,
+            );
         }
     }
 }
 
-/// A run's part of a plane: its upper and lower rows. `None` where it hangs over the edge of the target.
-#[inline]
-fn rows_of<'p>(run: &Run, plane: &'p mut [u32], width: usize) -> Option<[&'p mut [[u32; 2]]; 2]> {
-    let (upper, lower) = plane.get_mut(run.row * width..(run.row + 2) * width)?.split_at_mut(width);
-    let columns = run.column..run.column + 2 * run.quads.len();
-    Some([upper.get_mut(columns.clone())?.as_chunks_mut().0, lower.get_mut(columns)?.as_chunks_mut().0])
-}
-
-fn read(run: &Run, plane: &mut [u32], width: usize, lanes: &mut [u32]) {
-    let Some([upper, lower]) = rows_of(run, plane, width) else {
-        for lane in run.lanes() {
-            let [column, row] = run.pixel(lane);
-            lanes[lane] = plane.get(row * width + column).copied().unwrap_or(0);
-        }
-        return;
-    };
-    for ((quad, upper), lower) in lanes[run.lanes()].as_chunks_mut().0.iter_mut().zip(upper).zip(lower) {
-        *quad = [upper[0], upper[1], lower[0], lower[1]];
-    }
-}
-
-fn write(run: &Run, plane: &mut [u32], width: usize, lanes: &[u32], coverage: &[Coverage], sample: usize) {
-    let bits = [0, 1, 2, 3].map(|lane| bit_of(lane, sample));
-    let Some([upper, lower]) = rows_of(run, plane, width) else {
-        for lane in run.lanes().filter(|lane| coverage[lane / 4] & bits[lane % 4] != 0) {
-            let [column, row] = run.pixel(lane);
-            plane[row * width + column] = lanes[lane];
-        }
-        return;
-    };
-    let shaded = lanes[run.lanes()].as_chunks::<4>().0.iter().zip(&coverage[run.quads.clone()]);
-    for (((new, &coverage), upper), lower) in shaded.zip(upper).zip(lower) {
-        let old = [upper[0], upper[1], lower[0], lower[1]];
-        let kept = bits.map(|bit| u32::from(coverage & bit == 0).wrapping_neg());
-        let [a, b, c, d] = [0, 1, 2, 3].map(|lane| old[lane] & kept[lane] | new[lane] & !kept[lane]);
-        (*upper, *lower) = ([a, b], [c, d]);
+fn keep_samples(coverage: &mut [Coverage], lanes: &[u32], kept: impl Fn(u32) -> u8) {
+    for (coverage, &[a, b, c, d]) in coverage.iter_mut().zip(lanes.as_chunks().0) {
+        *coverage &= Coverage::from_le_bytes([kept(a), kept(b), kept(c), kept(d)]);
     }
 }

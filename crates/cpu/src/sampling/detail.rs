@@ -63,14 +63,14 @@ impl<'b> Texture<'b> {
 
     fn with_gradients(&self, place: &Place<'b>, [x, y]: [Gradient<'b>; 2], bias: Float<'b>) -> Color<'b> {
         let size = Vector([0, 1, 2].map(|axis| self.header(axis).to_float()));
-        let [x_squared, y_squared] = [x, y].map(|change| (change * size).dot(change * size));
-        let longest = x_squared.max(y_squared);
+        let [x, y] = [x * size, y * size];
         let most_taps = f32::from(self.kind.sampler.anisotropy);
         if most_taps <= 1.0 || self.spatial_coordinates() == 3 {
-            return self.at_detail(place, level_for(longest, bias));
+            return self.at_detail(place, level_for(x.dot(x).max(y.dot(y)), bias));
         }
-        let stretch = (longest / x_squared.min(y_squared)).clamp(1.0, most_taps * most_taps);
-        let along = x.zip(y, |x, y| x_squared.greater(y_squared).select(x, y));
+        let (major, [longest, shortest]) = ellipse_of(x, y);
+        let stretch = (longest / shortest).clamp(1.0, most_taps * most_taps);
+        let along = self.flat([major[0] / size[0], major[1] / size[1]]);
         self.anisotropic(place, along, stretch.sqrt().ceil(), level_for(longest / stretch, bias))
     }
 
@@ -118,4 +118,16 @@ impl<'b> Texture<'b> {
 /// The level for a squared step in texels. The logarithm is linear between powers of two, as Mesa's is.
 fn level_for<'b>(squared_step: Float<'b>, bias: Float<'b>) -> Float<'b> {
     (squared_step.to_bits() - 1.0f32.to_bits() as i32).to_float().mul_add(0.5 / 8_388_608.0, bias)
+}
+
+/// The major axis of a pixel's footprint, and the squared lengths of both axes: the first eigenvector
+/// and the eigenvalues of the sum of each step times itself.
+fn ellipse_of<'b>(x: Gradient<'b>, y: Gradient<'b>) -> ([Float<'b>; 2], [Float<'b>; 2]) {
+    let [across, down, skew] = [(0, 0), (1, 1), (0, 1)].map(|(i, j)| x[i].mul_add(x[j], y[i] * y[j]));
+    let (mean, lean) = ((across + down) * 0.5, (across - down) * 0.5);
+    let spread = lean.mul_add(lean, skew * skew).sqrt();
+    let longest = mean + spread;
+    let share_across = (lean / spread).mul_add(0.5, 0.5).clamp(0.0, 1.0);
+    let major = [share_across, 1.0 - share_across].map(|share| (share * longest).sqrt());
+    ([major[0], skew.less(0.0).select(-major[1], major[1])], [longest, (mean - spread).max(0.0)])
 }

@@ -151,9 +151,25 @@ impl<'b> Texture<'b> {
                 [first, first + 1]
             }
         });
-        Vector([(0, 1), (1, 1), (1, 0), (0, 0)].map(|(column, row)| {
-            self.scaled(self.texel(mip.index([columns[column], rows[row], place.layer])))[channel]
-        }))
+        // Unless the sampler wraps with no border, both columns lie in one pair, which is one load.
+        let is_pair = self.kind.border != Border::None || self.wrap() == Wrap::Clamp;
+        let first = if self.kind.border == Border::None {
+            columns[0].min((mip.size[0] - 2).max(0))
+        } else {
+            columns[0]
+        };
+        let [[upper_left, upper_right], [lower_left, lower_right]] = rows.map(|row| {
+            let read = |index| self.scaled(self.texel(index))[channel];
+            let index = mip.index([first, row, place.layer]);
+            columns.map(|column| {
+                if is_pair {
+                    column.equals(first).select(read(index), read(index + 1))
+                } else {
+                    read(index - first + column)
+                }
+            })
+        });
+        Vector([lower_left, lower_right, upper_right, upper_left])
     }
 
     pub(super) fn fetch(&self, sample: &Sample, level: Int<'b>) -> Color<'b> {
