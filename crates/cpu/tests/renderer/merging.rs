@@ -177,3 +177,19 @@ fn a_pass_over_a_mostly_empty_picture_follows_what_moves_in_it() {
         );
     }
 }
+
+#[test]
+fn alpha_covers_its_share_of_the_samples_and_writes_depth_only_there() {
+    let resolved = Target::new([20, 20], Format::Rgba32Float);
+    let drawn = Target::with_shape(TargetShape { samples: 4, ..*resolved.shape() });
+    let leaf = triangles(
+        &everywhere(0.2, [1.0, 0.0, 0.0, 0.7]),
+        State { alpha_to_coverage: true, ..nearest_wins() },
+    );
+    let behind = triangles(&everywhere(0.6, GREEN), nearest_wins());
+    let steps =
+        [pass(&drawn, vec![leaf, behind]), Step::Copy { from: (&drawn).into(), to: (&resolved).into() }];
+    floats(&steps, &resolved)
+        .into_iter()
+        .for_each(|pixel| assert_near(pixel, [0.75, 0.25, 0.0, 0.775], 1e-6));
+}
