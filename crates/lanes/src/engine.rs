@@ -6,11 +6,11 @@ use shadeloom_ir::{OutOfFuel, Quad};
 use shadeloom_source::Result;
 
 use crate::Backend;
-use crate::interpreter::{self, Interpreter};
+use crate::interpreter::Interpreter;
 #[cfg(all(feature = "jit", target_arch = "x86_64"))]
 use crate::jit::{BoundJit, Isa, Jit};
 use crate::plan::Plan;
-use crate::words::Words;
+use crate::words::{LINE, Words};
 
 /// Working memory for one thread. It serves any kernel.
 #[derive(Default)]
@@ -39,6 +39,9 @@ pub(crate) struct Run<'a, 'o> {
     pub inputs: &'a [u32],
     pub outputs: &'a mut [&'o mut [u32]],
 }
+
+/// No engine runs more lanes together.
+pub(crate) const WIDEST: usize = 64;
 
 pub(crate) enum Engine {
     Interpreter(Interpreter),
@@ -73,10 +76,10 @@ impl Engine {
 }
 
 impl BoundEngine<'_> {
-    /// How many lanes run together.
+    /// The lanes of a run are a multiple of this.
     pub fn width(&self) -> usize {
         match self {
-            Self::Interpreter(..) => interpreter::WIDTH,
+            Self::Interpreter(..) => LINE,
             #[cfg(all(feature = "jit", target_arch = "x86_64"))]
             Self::Jit(jit) => jit.width(),
         }

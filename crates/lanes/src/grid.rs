@@ -6,9 +6,9 @@ use shadeloom_ir::{Op, OutOfFuel, Program, Quad};
 use shadeloom_source::Result;
 use smallvec::SmallVec;
 
-use crate::engine::{BoundEngine, Draw, Engine, Run};
+use crate::engine::{BoundEngine, Draw, Engine, Run, WIDEST};
 use crate::graph::Rate;
-use crate::interpreter::{self, Interpreter};
+use crate::interpreter::Interpreter;
 use crate::lower::{self, Form};
 use crate::plan::{Plan, Planner};
 use crate::prologue::Prologue;
@@ -16,7 +16,7 @@ use crate::words::{LINE, Words};
 use crate::{Backend, Scratch};
 
 /// A multiple of every engine's width.
-const STRIP_UNIT: usize = 384;
+const STRIP_UNIT: usize = 192;
 
 /// How many words of column values stay in cache while the rows of a strip are drawn.
 const CACHED_WORDS: usize = 16 << 10;
@@ -53,7 +53,7 @@ impl Layout {
     /// With room for a run that starts anywhere to be rounded up, and so that the arrays of a strip fall
     /// in different cache sets.
     fn stride(self) -> usize {
-        self.strip + interpreter::WIDTH + LINE
+        self.strip + WIDEST + LINE
     }
 
     fn column_of(self, lane: usize) -> usize {
@@ -89,7 +89,7 @@ impl GridKernel {
         let mut planner = Planner::new(&graph);
         let mut body = planner.body();
         let [columns, rows] = [Rate::COLUMN, Rate::ROW].map(|rate| Table::new(&planner.table(rate)));
-        let units = (CACHED_WORDS / STRIP_UNIT / columns.values.max(1)).clamp(1, 10);
+        let units = (CACHED_WORDS / STRIP_UNIT / columns.values.max(1)).clamp(2, 20);
         let layout = Layout { rows: if quads { 2 } else { 1 }, strip: units * STRIP_UNIT };
         body.stride = layout.stride();
         Ok(Self {
@@ -124,8 +124,7 @@ impl GridKernel {
         let all_lanes = padded_width * layout.rows;
         let strip = |first: usize| {
             let mut words = Words::zeroed(self.columns.values * layout.stride());
-            let lanes = (all_lanes - first).next_multiple_of(interpreter::WIDTH).min(layout.strip)
-                + interpreter::WIDTH;
+            let lanes = (all_lanes - first).next_multiple_of(WIDEST).min(layout.strip) + WIDEST;
             // Spare lanes repeat real pixels, since made-up ones might never leave a loop.
             let column_of = |lane| match layout.column_of(first + lane) {
                 column if column < padded_width => column,
@@ -140,7 +139,7 @@ impl GridKernel {
     fn lines(&self, draw: &Draw<'_>, frame: &mut Words, height: usize) -> Vec<Quad> {
         let (rows, values) = (self.layout.rows, self.rows.values);
         let (count, lanes_each) = (height.div_ceil(rows), rows * rows);
-        let lanes = (count * lanes_each).next_multiple_of(interpreter::WIDTH).max(interpreter::WIDTH);
+        let lanes = (count * lanes_each).next_multiple_of(WIDEST).max(WIDEST);
         let mut words = vec![0; values * lanes];
         self.rows.fill(draw, frame, &mut words, [lanes, lanes], |lane| lane / rows);
         let quad = |line: usize, value: usize| {

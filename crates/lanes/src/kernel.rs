@@ -100,6 +100,7 @@ pub struct Batch {
 }
 
 impl Batch {
+    #[inline]
     pub fn input(&mut self, slot: u32) -> &mut [u32; BATCH] {
         let start = slot as usize * STRIDE;
         self.inputs.grow(start + STRIDE);
@@ -107,6 +108,7 @@ impl Batch {
     }
 
     /// An output of the last run.
+    #[inline]
     pub fn output(&self, index: usize) -> &[u32; BATCH] {
         self.outputs[index * STRIDE..].first_chunk().expect("the kernel has this output")
     }

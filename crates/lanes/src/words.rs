@@ -21,6 +21,7 @@ impl Words {
     }
 
     /// Makes room for at least `count` words, keeping those already there.
+    #[inline]
     pub fn grow(&mut self, count: usize) {
         if count > self.len() {
             self.0.resize(count.div_ceil(LINE), Line::zeroed());
@@ -35,12 +36,14 @@ impl Words {
 impl Deref for Words {
     type Target = [u32];
 
+    #[inline]
     fn deref(&self) -> &[u32] {
         bytemuck::cast_slice(&self.0)
     }
 }
 
 impl DerefMut for Words {
+    #[inline]
     fn deref_mut(&mut self) -> &mut [u32] {
         bytemuck::cast_slice_mut(&mut self.0)
     }

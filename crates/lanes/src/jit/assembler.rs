@@ -10,6 +10,7 @@ pub(super) type Codes = [Code; 2];
 pub(super) const LOAD: Codes = [Code::VEX_Vmovups_ymm_ymmm256, Code::EVEX_Vmovups_zmm_k1z_zmmm512];
 pub(super) const STORE: Codes = [Code::VEX_Vmovups_ymmm256_ymm, Code::EVEX_Vmovups_zmmm512_k1z_zmm];
 pub(super) const BROADCAST: Codes = [Code::VEX_Vbroadcastss_ymm_m32, Code::EVEX_Vbroadcastss_zmm_k1z_xmmm32];
+pub(super) const FIRST_LANE: Codes = [Code::VEX_Vmovd_rm32_xmm, Code::EVEX_Vmovd_rm32_xmm];
 pub(super) const AND: Codes = [Code::VEX_Vpand_ymm_ymm_ymmm256, Code::EVEX_Vpandd_zmm_k1z_zmm_zmmm512b32];
 pub(super) const OR: Codes = [Code::VEX_Vpor_ymm_ymm_ymmm256, Code::EVEX_Vpord_zmm_k1z_zmm_zmmm512b32];
 pub(super) const XOR: Codes = [Code::VEX_Vpxor_ymm_ymm_ymmm256, Code::EVEX_Vpxord_zmm_k1z_zmm_zmmm512b32];

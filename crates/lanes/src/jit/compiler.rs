@@ -127,8 +127,7 @@ impl<'p> Compiler<'p> {
 
     /// Lets go of the operands. The next register to be taken may be one of theirs.
     pub fn release_operands(&mut self) {
-        let step = self.step();
-        for place in usize::from(step.op == Op::Assign)..step.op.arity() {
+        for place in self.step().read_places() {
             self.registers.expect_at(self.argument(place), self.next_use(place));
         }
     }

@@ -61,6 +61,11 @@ pub(super) fn at(base: Register, bytes: usize) -> MemoryOperand {
     MemoryOperand::with_base_displ(base, bytes as i64)
 }
 
+/// The word that `index` counts to from there.
+pub(super) fn indexed(base: Register, index: Register, bytes: usize) -> MemoryOperand {
+    MemoryOperand { index, scale: 4, ..at(base, bytes) }
+}
+
 pub(super) struct Layout {
     pub isa: Isa,
     /// How many vectors hold each varying value.

@@ -2,19 +2,18 @@
 
 use iced_x86::Code::*;
 use iced_x86::MemoryOperand;
-use iced_x86::Register::{self, EAX, EBX, K0, RAX, RBX};
+use iced_x86::Register::{self, EAX, EBX, RAX, RBX};
 use rustc_hash::{FxHashMap, FxHashSet};
 use shadeloom_ir::BinaryOp;
 
 use super::Isa;
 use super::arithmetic::{binary_codes, shift_codes};
-use super::assembler::{AND, Assembler, BROADCAST, Codes, LOAD, Operand, STORE, XOR, emit, xmm};
+use super::assembler::{AND, BROADCAST, FIRST_LANE, LOAD, Operand, STORE, emit, xmm};
 use super::compiler::Compiler;
-use super::layout::{FRAME, Field, Fixed, Layout, at};
+use super::gather::Gather;
+use super::layout::{FRAME, Field, Layout, at, indexed};
 use crate::graph::Op;
 use crate::plan::NEVER;
-
-const FIRST_LANE: Codes = [VEX_Vmovd_rm32_xmm, EVEX_Vmovd_rm32_xmm];
 
 /// Loads of neighbouring words, as a filter makes, which are done together.
 #[derive(Default)]
@@ -25,24 +24,7 @@ pub(super) struct Partners {
     pub skipped: FxHashSet<u32>,
 }
 
-fn indexed(base: Register, index: Register, bytes: usize) -> MemoryOperand {
-    MemoryOperand { index, scale: 4, ..at(base, bytes) }
-}
-
-/// `mask` is overwritten.
-fn gather(assembler: &mut Assembler, isa: Isa, result: Register, words: MemoryOperand, mask: Register) {
-    // Clearing the result frees it from waiting for its last value.
-    emit!(assembler, XOR, result, result, result);
-    if isa == Isa::Avx2 {
-        emit!(assembler, VEX_Vpcmpeqd_ymm_ymm_ymmm256, mask, mask, mask);
-        emit!(assembler, VEX_Vpgatherdd_ymm_vm32y_ymm, result, words, mask);
-    } else {
-        emit!(assembler, VEX_Kxnorw_kr_kr_kr, mask, K0, K0);
-        emit!(assembler, EVEX_Vpgatherdd_zmm_k1_vm32z, result, words, Operand::Under(mask));
-    }
-}
-
-impl Compiler<'_> {
+impl<'p> Compiler<'p> {
     pub fn find_partners(&mut self) {
         let steps = &self.plan.steps;
         let mut unpaired = FxHashMap::default();
@@ -86,7 +68,7 @@ impl Compiler<'_> {
             self.registers.define(vector)
         };
         let results: Vec<_> = values.map(define).collect();
-        self.load_each_lane(memory, index, &results);
+        self.gather(at(RBX, 0)).bounded(&mut self.registers.assembler, memory, index, &results);
         self.release_operands();
     }
 
@@ -96,60 +78,9 @@ impl Compiler<'_> {
         emit!(self.registers.assembler, FIRST_LANE, EAX, xmm(temporary));
     }
 
-    /// Loads the words at `index` and after from the memory at `rbx`.
-    ///
-    /// Neighbouring pixels mostly read words that lie within one vector of the first lane's. Those take one
-    /// load and a shuffle, in place of a gather.
-    fn load_each_lane(&mut self, memory: usize, index: Register, results: &[Register]) {
-        let layout = self.layout;
-        let (offsets, mask) = (self.registers.temporary(false), self.registers.temporary(true));
-        let assembler = &mut self.registers.assembler;
-        let (scattered, after) = (assembler.label(), assembler.label());
-        emit!(assembler, FIRST_LANE, EAX, xmm(index));
-        emit!(
-            assembler,
-            [VEX_Vpbroadcastd_ymm_xmmm32, EVEX_Vpbroadcastd_zmm_k1z_xmmm32],
-            offsets,
-            xmm(index)
-        );
-        emit!(assembler, binary_codes(BinaryOp::IntSub), offsets, index, offsets);
-        if layout.isa == Isa::Avx2 {
-            emit!(assembler, VEX_Vptest_ymm_ymmm256, offsets, layout.fixed(Fixed::BeyondVector));
-        } else {
-            emit!(
-                assembler,
-                EVEX_Vptestmd_kr_k1_zmm_zmmm512b32,
-                K0,
-                offsets,
-                layout.fixed(Fixed::BeyondVector)
-            );
-            emit!(assembler, VEX_Kortestw_kr_kr, K0, K0);
-        }
-        assembler.jump(Jne_rel32_64, scattered);
-        emit!(assembler, Cmp_r32_rm32, EAX, Layout::word_of(layout.memory(memory, Field::WindowEnd)));
-        assembler.jump(Jae_rel32_64, scattered);
-        for (next, &result) in results.iter().enumerate() {
-            let shuffle = [VEX_Vpermd_ymm_ymm_ymmm256, EVEX_Vpermd_zmm_k1z_zmm_zmmm512b32];
-            emit!(assembler, shuffle, result, offsets, indexed(RBX, RAX, 4 * next));
-        }
-        assembler.place(after);
-        assembler.cold(scattered, after, |assembler| {
-            for (next, &result) in results.iter().enumerate() {
-                if next > 0 {
-                    emit!(
-                        assembler,
-                        binary_codes(BinaryOp::IntSub),
-                        offsets,
-                        index,
-                        layout.fixed(Fixed::Ones)
-                    );
-                }
-                let (unbounded, last) =
-                    (if next > 0 { offsets } else { index }, layout.memory(memory, Field::LastIndex));
-                emit!(assembler, binary_codes(BinaryOp::UintMin), offsets, unbounded, last);
-                gather(assembler, layout.isa, result, indexed(RBX, offsets, 0), mask);
-            }
-        });
+    fn gather(&mut self, base: MemoryOperand) -> Gather<'p> {
+        let temporaries = [false, true].map(|is_mask| self.registers.temporary(is_mask));
+        Gather { layout: self.layout, base, temporaries }
     }
 
     /// The element that every lane names, if they cannot differ.
@@ -184,9 +115,10 @@ impl Compiler<'_> {
             let result = self.result();
             return emit!(self.registers.assembler, LOAD, result, element);
         }
-        let (places, mask) = (self.lane_places(array), self.registers.temporary(true));
-        let (result, words) = (self.result(), indexed(FRAME, places, self.layout.array(array, self.copy)));
-        gather(&mut self.registers.assembler, self.layout.isa, result, words, mask);
+        let (places, gather) =
+            (self.lane_places(array), self.gather(at(FRAME, self.layout.array(array, self.copy))));
+        let result = self.result();
+        gather.words(&mut self.registers.assembler, places, result);
     }
 
     pub fn array_store(&mut self, array: usize) {

@@ -8,6 +8,7 @@ mod assembler;
 mod compiler;
 mod control;
 mod executable;
+mod gather;
 mod layout;
 mod memory;
 mod registers;

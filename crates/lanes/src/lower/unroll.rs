@@ -15,7 +15,7 @@ pub(super) struct Budget {
 
 impl Default for Budget {
     fn default() -> Self {
-        Self { each: 2000, left: 16_000 }
+        Self { each: 1200, left: 16_000 }
     }
 }
 

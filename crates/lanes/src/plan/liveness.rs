@@ -40,7 +40,7 @@ pub(super) fn annotate(plan: &mut Plan) {
             Op::Assign => step.first_use = std::mem::replace(&mut next[step.args[0] as usize], OVERWRITTEN),
             _ => {}
         }
-        let read = usize::from(step.op == Op::Assign)..step.op.arity();
+        let read = step.read_places();
         for operand in read.clone() {
             let value = step.args[operand];
             let after = &mut next[value as usize];

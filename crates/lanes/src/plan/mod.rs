@@ -27,6 +27,11 @@ pub(crate) struct Step {
 }
 
 impl Step {
+    /// Which of its operands it reads.
+    pub fn read_places(&self) -> std::ops::Range<usize> {
+        (if self.op == Op::Assign { 1 } else { 0 })..self.op.arity()
+    }
+
     pub fn operands(&self) -> &[u32] {
         &self.args[..self.op.arity()]
     }
