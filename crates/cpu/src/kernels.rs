@@ -153,7 +153,7 @@ impl<K> Stage<K> {
 
 impl Stage<Kernel> {
     pub fn of(program: Program, backend: Backend) -> Result<Self> {
-        Self::new(program, |program| Kernel::new(program, backend, 0))
+        Self::new(program, |program| Kernel::new(program, backend))
     }
 
     pub fn vertex_inputs(&self) -> impl Iterator<Item = (u32, VertexInput)> {

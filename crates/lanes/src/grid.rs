@@ -21,6 +21,9 @@ const STRIP_UNIT: usize = 192;
 /// How many words of column values stay in cache while the rows of a strip are drawn.
 const CACHED_WORDS: usize = 16 << 10;
 
+/// Bounds the memory of the column and row tables. A program that needs more does without them.
+const MOST_TABLE_VALUES: usize = 1024;
+
 /// A program compiled to run once for each pixel of a picture.
 ///
 /// Inputs 0 and 1 are the pixel's centre. Output `k` goes to plane `k`, and input `2 + k` is what that plane
@@ -84,10 +87,17 @@ impl Table {
 
 impl GridKernel {
     pub fn new(program: &Program, backend: Backend) -> Result<Self> {
+        Self::compile(program, backend, true)
+    }
+
+    fn compile(program: &Program, backend: Backend, hoists: bool) -> Result<Self> {
         let quads = program.values.iter().any(|definition| matches!(definition.op, Op::Derivative(..)));
-        let graph = lower::lower(program, Form::Grid { quads })?;
+        let graph = lower::lower(program, Form::Grid { quads, hoists })?;
         let mut planner = Planner::new(&graph);
         let mut body = planner.body();
+        if planner.table_values() > MOST_TABLE_VALUES {
+            return Self::compile(program, backend, false);
+        }
         let [columns, rows] = [Rate::COLUMN, Rate::ROW].map(|rate| Table::new(&planner.table(rate)));
         let units = (CACHED_WORDS / STRIP_UNIT / columns.values.max(1)).clamp(2, 20);
         let layout = Layout { rows: if quads { 2 } else { 1 }, strip: units * STRIP_UNIT };

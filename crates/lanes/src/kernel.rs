@@ -1,6 +1,6 @@
 //! Kernels over arrays of lanes.
 
-use shadeloom_ir::{OutOfFuel, Program, Quad};
+use shadeloom_ir::{OutOfFuel, Program};
 use shadeloom_source::Result;
 use smallvec::SmallVec;
 
@@ -21,24 +21,20 @@ const STRIDE: usize = BATCH + 48;
 pub struct Kernel {
     prologue: Prologue,
     engine: Engine,
-    /// The slots that are read and differ between lanes.
+    /// The slots that are read.
     inputs: Vec<usize>,
-    shared_inputs: usize,
     outputs: usize,
     uses_quads: bool,
 }
 
 impl Kernel {
-    /// Input slots below `shared_inputs` hold one word for a whole run, in their first lane.
-    ///
     /// If the program discards, the kernel has one more output, which is not zero where it did.
-    pub fn new(program: &Program, backend: Backend, shared_inputs: u32) -> Result<Self> {
-        let graph = lower::lower(program, Form::Lanes { shared_inputs })?;
+    pub fn new(program: &Program, backend: Backend) -> Result<Self> {
+        let graph = lower::lower(program, Form::Lanes)?;
         let mut planner = Planner::new(&graph);
         let plan = Plan { stride: STRIDE, ..planner.body() };
         Ok(Self {
             inputs: plan.inputs().collect(),
-            shared_inputs: shared_inputs as usize,
             outputs: plan.outputs(),
             uses_quads: plan.has_derivatives(),
             prologue: planner.prologue(),
@@ -68,8 +64,6 @@ impl Bound<'_> {
     pub fn run(&self, batch: &mut Batch, lanes: usize) -> Result<(), OutOfFuel> {
         assert!(lanes <= BATCH, "a batch holds {BATCH} lanes");
         let kernel = self.kernel;
-        let shared: SmallVec<[Quad; 64]> =
-            (0..kernel.shared_inputs).map(|slot| [batch.input(slot as u32)[0]; 4]).collect();
         let padded = lanes.next_multiple_of(self.engine.width());
         for &slot in &kernel.inputs {
             batch.inputs.grow((slot + 1) * STRIDE);
@@ -77,7 +71,7 @@ impl Bound<'_> {
         }
         batch.outputs.grow(kernel.outputs * STRIDE);
         let mut outputs: SmallVec<[_; 16]> = batch.outputs.chunks_mut(STRIDE).take(kernel.outputs).collect();
-        let run = Run { lanes: padded, shared: &shared, inputs: &batch.inputs, outputs: &mut outputs };
+        let run = Run { lanes: padded, shared: &[], inputs: &batch.inputs, outputs: &mut outputs };
         self.engine.run(&mut batch.frame, run)
     }
 }

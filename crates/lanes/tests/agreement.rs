@@ -47,11 +47,11 @@ fn seeds(usual: u64) -> std::ops::Range<u64> {
     0..std::env::var("SHADELOOM_SEEDS").map_or(usual, |count| count.parse().expect("a number of seeds"))
 }
 
-fn check_lanes(program: &Program, data: &Data, inputs: &[Vec<Quad>], shared_inputs: u32, label: &str) {
+fn check_lanes(program: &Program, data: &Data, inputs: &[Vec<Quad>], label: &str) {
     let expected: Vec<_> = inputs.iter().map(|quad| data.evaluate(program, quad)).collect();
     let mut batch = Batch::default();
     for backend in Backend::available() {
-        let kernel = Kernel::new(program, backend, shared_inputs).unwrap();
+        let kernel = Kernel::new(program, backend).unwrap();
         let bound = kernel.bind(&data.uniforms, &data.buffers());
         for (inputs, expected) in inputs.chunks(BATCH / 4).zip(expected.chunks(BATCH / 4)) {
             for (quad, words) in inputs.iter().enumerate() {
@@ -76,13 +76,13 @@ fn check_lanes(program: &Program, data: &Data, inputs: &[Vec<Quad>], shared_inpu
 fn random_programs_on_lanes() {
     for seed in seeds(400) {
         let (program, random) = (shadeloom_random::program(seed, recipe(seed)), &mut Random::new(!seed));
-        let (data, shared_inputs) = (Data::random(random), random.below(3));
+        let data = Data::random(random);
         let mut quad = vec![[0; 4]; INPUTS as usize];
         // Long runs of equal lanes let whole vectors skip a branch.
         let steadiness = random.pick(&[1, 1, 12]);
         quad.fill_with(|| [random.float().to_bits(); 4]);
         let next_quad = |_| {
-            for words in &mut quad[shared_inputs..] {
+            for words in &mut quad {
                 if random.one_in(steadiness) {
                     let same = random.float();
                     *words = [0; 4]
@@ -92,7 +92,7 @@ fn random_programs_on_lanes() {
             quad.clone()
         };
         let inputs: Vec<_> = (0..1 + seed as usize * 7 % 40).map(next_quad).collect();
-        check_lanes(&program, &data, &inputs, shared_inputs as u32, &format!("seed {seed}"));
+        check_lanes(&program, &data, &inputs, &format!("seed {seed}"));
     }
 }
 
@@ -157,6 +157,15 @@ fn a_picture_wider_than_a_strip() {
 }
 
 #[test]
+fn more_column_values_than_tables_hold() {
+    let b = Builder::default();
+    let [x, y] = [0, 1].map(|slot| Float::new(&b, b.input(slot, Type::Float)));
+    let sum = (0..1500).fold(y, |sum, term| sum.mul_add(0.5, x + term as f32));
+    let outputs = [sum.value, x.value];
+    check_grid(&b.finish(&outputs), &mut Random::new(1), [21, 3], "many columns");
+}
+
+#[test]
 fn loads_of_neighbouring_words_stop_at_the_ends_of_the_buffer() {
     for (step, start) in [(1.0, 0), (1.0, -9), (0.3, 2), (-1.0, 60), (0.0, -1), (2.0, 0)] {
         let b = Builder::default();
@@ -185,7 +194,7 @@ fn integer_division_is_exact() {
         vec![pairs.map(|pair| pair[0]), pairs.map(|pair| pair[1])]
     };
     let inputs: Vec<_> = (0..4000).map(&mut quad).collect();
-    check_lanes(&program, &Data::random(random), &inputs, 0, "division");
+    check_lanes(&program, &Data::random(random), &inputs, "division");
 }
 
 #[test]
@@ -196,7 +205,7 @@ fn one_endless_lane_runs_out_of_fuel() {
     let results = b.end_loop(&[(counter - 2).value]);
     let (program, mut batch) = (b.finish(&results), Batch::default());
     for backend in Backend::available() {
-        let kernel = Kernel::new(&program, backend, 0).unwrap();
+        let kernel = Kernel::new(&program, backend).unwrap();
         let mut run = |lanes| {
             batch.input(0)[..5].copy_from_slice(&[2, 4, 0, 1000, 1]);
             kernel.bind(&[], &[]).run(&mut batch, lanes)

@@ -1,6 +1,6 @@
 //! Chooses the instructions for arithmetic.
 
-use iced_x86::Code::{self, *};
+use iced_x86::Code::*;
 use iced_x86::Register;
 use shadeloom_ir::{Axis, BinaryOp, UnaryOp};
 
@@ -12,7 +12,6 @@ use crate::graph::{Op, TRUE};
 const AND_NOT: Codes = [VEX_Vpandn_ymm_ymm_ymmm256, EVEX_Vpandnd_zmm_k1z_zmm_zmmm512b32];
 const SUBTRACT: Codes = [VEX_Vsubps_ymm_ymm_ymmm256, EVEX_Vsubps_zmm_k1z_zmm_zmmm512b32_er];
 
-/// The instruction with its count in a vector.
 pub(super) fn binary_codes(op: BinaryOp) -> Codes {
     use BinaryOp::*;
     match op {
@@ -208,7 +207,7 @@ impl Compiler<'_> {
             BinaryOp::Equal => [0, 0],
             _ => [4, 4],
         };
-        let codes: [Code; 2] = [VEX_Vcmpps_ymm_ymm_ymmm256_imm8, EVEX_Vcmpps_kr_k1_zmm_zmmm512b32_imm8_sae];
+        let codes = [VEX_Vcmpps_ymm_ymm_ymmm256_imm8, EVEX_Vcmpps_kr_k1_zmm_zmmm512b32_imm8_sae];
         self.two_operands(codes, order, Some(predicates[order[0]]));
     }
 

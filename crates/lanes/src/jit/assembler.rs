@@ -95,19 +95,20 @@ impl Assembler {
     }
 
     pub fn emit(&mut self, opcode: impl Opcode, operands: &[Operand]) {
-        self.encode(Ok::<_, ()>(instruction(opcode.on(self.isa), operands)));
+        self.encode(&instruction(opcode.on(self.isa), operands));
     }
 
     /// An instruction on a general register and a number.
     pub fn with_number(&mut self, code: Code, register: Register, number: usize) {
-        self.encode(Instruction::with2(code, register, number as i32));
+        self.encode(
+            &Instruction::with2(code, register, number as i32).expect("the instruction takes a number"),
+        );
     }
 
-    fn encode(&mut self, instruction: Result<Instruction, impl std::fmt::Debug>) {
+    fn encode(&mut self, instruction: &Instruction) {
         let (encoder, length) = &mut self.sections[usize::from(self.is_cold)];
-        let instruction = instruction.expect("the operands fit the instruction");
         *length += encoder
-            .encode(&instruction, 0)
+            .encode(instruction, 0)
             .unwrap_or_else(|error| panic!("{:?}: {error}", instruction.code()));
     }
 
@@ -127,7 +128,7 @@ impl Assembler {
 
     /// `code` takes a 32-bit distance.
     pub fn jump(&mut self, code: Code, label: Label) {
-        self.encode(Instruction::with_branch(code, 0));
+        self.encode(&Instruction::with_branch(code, 0).expect("the instruction is a jump"));
         self.jumps.push((self.here(), label));
     }
 

@@ -174,7 +174,10 @@ impl Layout {
         for (memory, words) in draw.memories[..self.memories].iter().enumerate() {
             // Gathers take their indices as signed.
             let (length, address) = (words.len().min(1 << 31), words.as_ptr().expose_provenance());
-            set(self.memory(memory, Field::LastIndex), &[(length - 1) as u32]);
+            set(
+                self.memory(memory, Field::LastIndex),
+                &[length.checked_sub(1).expect("no memory is empty") as u32],
+            );
             set(self.memory(memory, Field::WindowEnd), &[length.saturating_sub(lanes) as u32]);
             set(self.memory(memory, Field::Address), &[address as u32, (address >> 32) as u32]);
         }

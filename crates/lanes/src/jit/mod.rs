@@ -13,6 +13,7 @@ mod layout;
 mod memory;
 mod registers;
 mod schedule;
+mod transfer;
 
 use shadeloom_ir::{OutOfFuel, Site};
 use shadeloom_source::{Diagnostic, Result};
@@ -154,7 +155,7 @@ mod tests {
     #[test]
     fn random_programs_encode_for_both_instruction_sets() {
         for seed in 0..100 {
-            let graph = lower(&program(seed, Recipe::default()), Form::Lanes { shared_inputs: 1 }).unwrap();
+            let graph = lower(&program(seed, Recipe::default()), Form::Lanes).unwrap();
             let plan = Planner::new(&graph).body();
             for isa in [Isa::Avx2, Isa::Avx512] {
                 let (code, _) = compiler::compile(&plan, &Layout::new(&plan, isa, 1 + seed as usize % 4));

@@ -1,10 +1,11 @@
 //! Gives out registers as code is written. When none is free, the vector needed last goes to the frame.
 
-use iced_x86::{Code, MemoryOperand, Register};
+use iced_x86::{MemoryOperand, Register};
 
 use super::Isa;
-use super::assembler::{Assembler, BROADCAST, LOAD, Operand, STORE, XOR, emit};
-use super::layout::{FRAME, Layout, ONES, at};
+use super::assembler::{Assembler, Operand};
+use super::layout::{FRAME, Layout, at};
+use super::transfer::{Transfer, in_safe_order};
 use crate::plan::{NEVER, OVERWRITTEN};
 
 /// Registers are numbered with the vector ones first, and AVX-512's masks from here.
@@ -49,39 +50,6 @@ impl Snapshot {
 
     fn find(&self, wanted: Vector) -> Option<usize> {
         self.held().find(|&(_, vector, _)| vector == wanted).map(|(number, ..)| number)
-    }
-}
-
-/// A step towards having everything where another path has it.
-#[derive(Clone, Copy)]
-pub(super) enum Transfer {
-    Store(MemoryOperand, Register),
-    Load(Register, MemoryOperand, bool),
-    Move(Register, Register),
-    Swap(Register, Register),
-}
-
-impl Transfer {
-    pub fn emit(self, assembler: &mut Assembler) {
-        let is_mask = |register: Register| (Register::K0..=Register::K7).contains(&register);
-        match self {
-            Self::Store(to, from) if is_mask(from) => emit!(assembler, Code::VEX_Kmovw_m16_kr, to, from),
-            Self::Store(to, from) => emit!(assembler, STORE, to, from),
-            Self::Load(to, from, true) if is_mask(to) => {
-                emit!(assembler, Code::EVEX_Vptestmd_kr_k1_zmm_zmmm512b32, to, ONES, from);
-            }
-            Self::Load(to, from, _) if is_mask(to) => emit!(assembler, Code::VEX_Kmovw_kr_km16, to, from),
-            Self::Load(to, from, _) if from.is_broadcast => {
-                emit!(assembler, BROADCAST, to, Layout::word_of(from))
-            }
-            Self::Load(to, from, _) => emit!(assembler, LOAD, to, from),
-            Self::Move(to, from) if is_mask(to) => emit!(assembler, Code::VEX_Kmovw_kr_km16, to, from),
-            Self::Move(to, from) => emit!(assembler, LOAD, to, from),
-            Self::Swap(a, b) => {
-                let xor = if is_mask(a) { [Code::VEX_Kxorw_kr_kr_kr; 2] } else { XOR };
-                [a, b, a].into_iter().for_each(|to| emit!(assembler, xor, to, a, b));
-            }
-        }
     }
 }
 
@@ -270,17 +238,21 @@ impl Registers {
     }
 
     fn evict_one_of(&mut self, usable: u64) -> usize {
-        let worth_evicting = |&(_, vector): &(usize, Vector)| {
-            let state = &self.states[vector.0 as usize];
-            (u64::from(state.next_use.saturating_sub(self.now)) + 1) << u32::from(state.is_stored)
-        };
-        let held = self.holders.iter().enumerate().filter(|(number, _)| usable >> number & 1 == 1);
-        let (number, vector) = held
-            .filter_map(|(number, holder)| Some((number, (*holder)?)))
-            .max_by_key(worth_evicting)
-            .expect("no instruction uses every register");
-        self.evict(vector);
+        let (mut best, mut left) = (None, usable);
+        while left != 0 {
+            let number = left.trailing_zeros() as usize;
+            left &= left - 1;
+            let state = &self.states[self.holder(number).0 as usize];
+            let distance = u64::from(state.next_use.saturating_sub(self.now)) + 1;
+            best = best.max(Some((if state.is_stored { 2 * distance } else { distance }, number)));
+        }
+        let (_, number) = best.expect("no instruction uses every register");
+        self.evict(self.holder(number));
         number
+    }
+
+    fn holder(&self, number: usize) -> Vector {
+        self.holders[number].expect("the register is occupied")
     }
 
     /// Moves a vector out of its register.
@@ -381,22 +353,5 @@ impl Registers {
         }
         transfers.extend(in_safe_order(moves).into_iter().chain(loads));
         transfers
-    }
-}
-
-/// Orders moves that are meant to happen at once, so that none overwrites what another still reads.
-fn in_safe_order(mut moves: Vec<[Register; 2]>) -> Vec<Transfer> {
-    let mut ordered = Vec::new();
-    loop {
-        moves.retain(|[to, from]| to != from);
-        if let Some(ready) = moves.iter().position(|[to, _]| moves.iter().all(|[_, from]| from != to)) {
-            let [to, from] = moves.swap_remove(ready);
-            ordered.push(Transfer::Move(to, from));
-        } else if let Some([to, from]) = moves.pop() {
-            ordered.push(Transfer::Swap(to, from));
-            moves.iter_mut().filter(|[_, source]| *source == to).for_each(|[_, source]| *source = from);
-        } else {
-            return ordered;
-        }
     }
 }

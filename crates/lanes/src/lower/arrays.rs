@@ -15,7 +15,7 @@ const PROMOTED_ELEMENTS: u32 = 256;
 const VARYING_WORD: Kind = Kind { is_mask: false, varies: true };
 
 fn lengths(program: &Program) -> impl DoubleEndedIterator<Item = u32> {
-    program.arrays.iter().map(|&(_, length)| length).chain([1])
+    program.arrays.iter().map(|&(_, length)| length.max(1)).chain([1])
 }
 
 /// The arrays that are worth trying to promote.

@@ -21,19 +21,20 @@ use unroll::Budget;
 /// What a program's inputs and outputs mean.
 #[derive(Clone, Copy)]
 pub(crate) enum Form {
-    Lanes { shared_inputs: u32 },
-    Grid { quads: bool },
+    Lanes,
+    /// Unless it `hoists`, work on one coordinate alone stays in the body.
+    Grid {
+        quads: bool,
+        hoists: bool,
+    },
 }
 
 impl Form {
     fn input(self, slot: u32) -> (Op, Rate, bool) {
         match (self, slot) {
-            (Self::Lanes { shared_inputs }, _) if slot < shared_inputs => {
-                (Op::Shared(slot), Rate::BODY, false)
-            }
-            (Self::Lanes { .. }, _) => (Op::Input(slot), Rate::BODY, true),
+            (Self::Lanes, _) => (Op::Input(slot), Rate::BODY, true),
             (Self::Grid { .. }, 0) => (Op::Input(0), Rate::COLUMN, true),
-            (Self::Grid { quads }, 1) => (Op::Input(1), Rate::ROW, quads),
+            (Self::Grid { quads, .. }, 1) => (Op::Input(1), Rate::ROW, quads),
             (Self::Grid { .. }, _) => (Op::Previous(slot - 2), Rate::BODY, true),
         }
     }
@@ -58,6 +59,9 @@ pub(crate) fn lower(program: &Program, form: Form) -> Result<Graph> {
             budget: Budget::default(),
             graph,
         };
+        if let Form::Grid { hoists: false, .. } = form {
+            lowering.pin_inputs();
+        }
         lowering.block(&program.body);
         lowering.outputs();
         if lowering.arrays.promotable == promoted {
@@ -104,6 +108,15 @@ impl Lowering<'_> {
     fn input(&mut self, slot: u32) -> Id {
         let (op, rate, varies) = self.form.input(slot);
         self.graph.leaf(op, Kind { is_mask: false, varies }, rate)
+    }
+
+    fn pin_inputs(&mut self) {
+        for (value, _) in self.program.definitions().filter(|(_, found)| matches!(found.op, ir::Op::Input(_)))
+        {
+            let input = self.get(value);
+            let copy = self.graph.pin(Op::Copy, &[input], self.graph[input].kind);
+            self.bind(value, copy);
+        }
     }
 
     fn is_mask(&self, value: Value) -> bool {
@@ -214,7 +227,7 @@ impl Lowering<'_> {
         if self.program.discards() {
             let first = self.graph.word(0);
             let discarded = self.arrays.load(&mut self.graph, self.program.arrays.len(), first);
-            if let Form::Lanes { .. } = self.form {
+            if let Form::Lanes = self.form {
                 outputs.push(discarded);
             } else {
                 let is_kept = self.graph.binary_with(BinaryOp::IntEqual, discarded, 0);

@@ -42,6 +42,11 @@ impl<'g> Planner<'g> {
         Writer::new(self, Rate::BODY, &effects).finish()
     }
 
+    /// How many column and row values the body reads.
+    pub fn table_values(&self) -> usize {
+        self.columns.nodes.len() + self.rows.nodes.len()
+    }
+
     /// The work for each column or row. Its one input is that coordinate.
     pub fn table(&mut self, rate: Rate) -> Plan {
         let wanted = if rate == Rate::COLUMN { &self.columns } else { &self.rows }.nodes.clone();

@@ -37,7 +37,7 @@ pub(super) struct Hit {
 impl Stage {
     pub fn new(program: Program, slots: Slots, first_number: u32, backend: Backend) -> Result<Self> {
         let blame::Blamed { program: blamed, origins } = blame::rewrite(&program, slots, first_number);
-        Ok(Self { kernel: Kernel::new(&blamed, backend, 0)?, program, blamed, slots, first_number, origins })
+        Ok(Self { kernel: Kernel::new(&blamed, backend)?, program, blamed, slots, first_number, origins })
     }
 
     /// `inherit` sets the blame of the inputs, for a floor. The output after the program's own is its discards.
