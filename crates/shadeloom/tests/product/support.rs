@@ -110,7 +110,7 @@ pub fn open(path: &Path) -> RgbaImage {
 pub fn is_available(tool: &str, is_present: bool, variable: &str) -> bool {
     if !is_present {
         assert!(std::env::var_os(variable).is_none(), "{variable} is set, but there is no {tool}");
-        // Not `eprintln!`, which the test runner would hide.
+        #[expect(clippy::explicit_write, reason = "the test runner would hide `eprintln!`")]
         writeln!(std::io::stderr(), "note: there is no {tool} here, so the tests that need it are left out")
             .unwrap();
     }
