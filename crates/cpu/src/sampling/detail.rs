@@ -74,7 +74,7 @@ impl<'b> Texture<'b> {
         self.anisotropic(place, along, stretch.sqrt().ceil(), level_for(longest / stretch, bias))
     }
 
-    /// The mean of `taps` reads spread evenly over `along`.
+    /// The mean of `taps` reads spread evenly within `along`, where the Vulkan specification puts them.
     fn anisotropic(
         &self,
         place: &Place<'b>,
@@ -83,15 +83,14 @@ impl<'b> Texture<'b> {
         level: Float<'b>,
     ) -> Color<'b> {
         let b = self.builder;
-        let share = 1.0 / taps;
         let carried = b.begin_loop(&[b.float(0.0); 5]);
         let (sum, tap) = (Color::new(b, &carried), Float::new(b, carried[4]));
-        let distance = (tap + 0.5).mul_add(share, -0.5);
+        let distance = (tap + 1.0) / (taps + 1.0) - 0.5;
         let point = along.zip(place.point, |along, centre| along.mul_add(distance, centre));
         let sum = sum + self.at_detail(&Place { point, ..*place }, level);
         let next = [&sum.values()[..], &[(tap + 1.0).value]].concat();
         b.exit_if((tap + 1.0).at_least(taps).value, &next);
-        Color::new(b, &b.end_loop(&next)) * share
+        Color::new(b, &b.end_loop(&next)) * (1.0 / taps)
     }
 
     fn at_detail(&self, place: &Place<'b>, level: Float<'b>) -> Color<'b> {
