@@ -97,6 +97,7 @@ fn exp2(x: Float<'_>) -> Float<'_> {
     const BIASED_ROUNDER: f32 = ROUNDER + 127.0;
     let bounded = x.max(bound(x, -127.0)).min(bound(x, 128.0));
     let rounded = bounded + BIASED_ROUNDER;
+    #[expect(clippy::approx_constant, reason = "the coefficients are fitted together")]
     let coefficients = [1.326_940_5e-3, 9.671_294e-3, 5.550_711_2e-2, 0.240_222_47, 0.693_147, 1.0];
     polynomial(bounded - (rounded - BIASED_ROUNDER), &coefficients)
         * (rounded.to_bits() << 23).bits_to_float()
