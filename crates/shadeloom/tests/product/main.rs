@@ -8,6 +8,7 @@ mod godot_files;
 mod godot_pictures;
 mod godot_spatial;
 mod lsp;
+mod manual;
 mod output;
 mod picture_tests;
 mod probe;
