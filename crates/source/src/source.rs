@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
-use crate::{Diagnostic, Limit};
+use crate::{Diagnostic, Limit, ending};
 
 pub const SHADER_BYTES: Limit = Limit::new("bytes in a shader file", 16 << 20);
 pub const SCENE_BYTES: Limit = Limit::new("bytes in a scene, mesh or image file", 1 << 30);
@@ -20,6 +20,30 @@ pub fn read_bytes(path: &Path, limit: Limit) -> Result<Vec<u8>, Diagnostic> {
     }
     limit.check(metadata.len()).map_err(|refusal| refusal.in_file(path))?;
     fs::read(path).map_err(|cause| unreadable(&cause))
+}
+
+/// Errors quote their source, so a link must not pass off some other file as a shader or a scene.
+fn refuse_disguise(path: &Path) -> Result<(), Diagnostic> {
+    const SOURCE_ENDINGS: [&str; 12] = [
+        "gdshader",
+        "gdshaderinc",
+        "frag",
+        "fs",
+        "vert",
+        "vs",
+        "glsl",
+        "shader",
+        "cginc",
+        "hlsl",
+        "tres",
+        "tscn",
+    ];
+    let real = path.canonicalize().map_or_else(|_| ending(path), |real| ending(&real));
+    if real == ending(path) || SOURCE_ENDINGS.contains(&real.as_str()) {
+        return Ok(());
+    }
+    let message = format!("cannot read {}: it is a link to a file of another kind", path.display());
+    Err(Diagnostic::error("unreadable-file", message))
 }
 
 /// A text with `\n` line ends: a whole file, or a piece embedded in one.
@@ -45,6 +69,7 @@ impl Source {
     }
 
     pub fn read(path: &Path, limit: Limit) -> Result<Arc<Self>, Diagnostic> {
+        refuse_disguise(path)?;
         let bytes = read_bytes(path, limit)?;
         Ok(Self::new(path, encoding_rs::UTF_8.decode(&bytes).0))
     }

@@ -114,7 +114,7 @@ impl GlslScene {
             (!self.options.live_parameters && Self::is_settable(shader, leaf)).then(|| self.numbers(leaf))
         };
         let is_opaque = is_picture && self.plan.is_opaque && !self.options.transparent;
-        let detail = if is_picture { self.options.detail } else { Detail::default() };
+        let detail = Detail { marks: is_picture && self.options.detail.marks, ..self.options.detail };
         Recipe { shader, is_picture, is_opaque, detail, fixed: &fixed }.compile()
     }
 

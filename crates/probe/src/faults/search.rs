@@ -33,7 +33,7 @@ pub fn find_faults(renderer: &mut CpuRenderer, frame: &Frame) -> Result<Vec<Faul
 
 struct Search {
     backend: Backend,
-    /// By the line, and the cause that its origins have. A vector's components share one.
+    /// By the place, and the cause that its origins have. A vector's components share one.
     tallies: Mutex<FxHashMap<(String, Cause), Tally>>,
 }
 
@@ -167,8 +167,7 @@ impl Inquiry<'_> {
                 stage.origin(number).map(|origin| (stage.program.location(origin.site), origin.cause))
             });
             let (location, cause) = start.unwrap_or((None, Cause::Nan));
-            let line = |place: &Location| format!("{}:{}", place.path().display(), place.line());
-            let key = (location.map_or_else(|| outside(&self.draw).subject, line), cause);
+            let key = (location.map_or_else(|| outside(&self.draw).subject, Location::to_string), cause);
             let mut tallies = self.search.tallies.lock().expect("no listener panicked");
             let tally = tallies.entry(key).or_default();
             same.iter().for_each(|&(_, place, _)| tally.add(place, &self.draw));

@@ -135,3 +135,11 @@ fn later_frames_are_those_that_a_fresh_start_gives() {
         assert!(later == second && first != second, "{scene}");
     }
 }
+
+#[test]
+fn an_extensions_node_with_a_material_is_refused_by_name() {
+    let scene = "[gd_scene format=3]\n[sub_resource type=\"BoxMesh\" id=\"1\"]\n[node name=\"Hills\" type=\"Terrain3D\"]\nmesh = SubResource(\"1\")\n";
+    Folder::with(&[("a.tscn", scene)])
+        .run(&["render", "a.tscn", "--device", "cpu"])
+        .failed_with(&["Hills", "Terrain3D"]);
+}

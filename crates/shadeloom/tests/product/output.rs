@@ -6,7 +6,7 @@ use std::process::Stdio;
 use image::AnimationDecoder;
 use image::codecs::{gif::GifDecoder, png::PngDecoder};
 
-use crate::support::{Folder, Outcome, has_program};
+use crate::support::{Folder, Outcome, binary, has_program};
 
 /// Red is a tenth of the time; green tells top from bottom.
 const CLOCK: &str = "shader_type canvas_item;
@@ -88,13 +88,8 @@ fn frames_split_between_processes_equal_those_of_one() {
     if has_program("parallel") {
         let job = "render clock.gdshader --device cpu --size 8x6 -o f%03d.png --frames 2 --fps 3 --time 1 --first-frame {} ::: 0 2 4";
         let mut parallel = std::process::Command::new("parallel");
-        Outcome::of(
-            parallel
-                .args(["--quote", env!("CARGO_BIN_EXE_shadeloom")])
-                .args(job.split(' '))
-                .current_dir(split.path("")),
-        )
-        .succeeded();
+        Outcome::of(parallel.args(["--quote", &binary()]).args(job.split(' ')).current_dir(split.path("")))
+            .succeeded();
     } else {
         ["0", "2", "4"].into_iter().for_each(|first| {
             _ = render(&split, &format!("-o f%03d.png --frames 2 --fps 3 --time 1 --first-frame {first}"))
@@ -268,10 +263,8 @@ fn a_failed_write_leaves_the_old_file() {
             "trap '' XFSZ; ulimit -f 2; exec \"$0\" render a.frag --device cpu --size 64 -o {output}"
         );
         let mut shell = std::process::Command::new("sh");
-        Outcome::of(
-            shell.args(["-c", &script, env!("CARGO_BIN_EXE_shadeloom")]).current_dir(folder.path("")),
-        )
-        .failed_with(&["cannot write"]);
+        Outcome::of(shell.args(["-c", &script, &binary()]).current_dir(folder.path("")))
+            .failed_with(&["cannot write"]);
         assert_eq!(folder.read(output), "precious");
     }
     assert_eq!(files(&folder).len(), 5);
@@ -283,4 +276,27 @@ fn completions_and_manual_pages_cover_the_commands() {
     assert!(folder.run(&["completions", "bash"]).succeeded().text().contains("--first-frame"));
     folder.run(&["man", "-o", "man"]).succeeded();
     assert!(folder.read("man/shadeloom-bake.1").contains("morph targets"));
+}
+
+#[cfg(unix)]
+#[test]
+fn a_link_cannot_put_another_file_in_a_message() {
+    let scene = "[gd_scene format=3]\n[ext_resource type=\"PackedScene\" path=\"b.tscn\" id=\"1\"]\n[node name=\"A\" instance=ExtResource(\"1\")]\n";
+    let folder = Folder::with(&[
+        (".env", "TOKEN=hunter2"),
+        ("a.tscn", scene),
+        ("real.glsl", "void main() { gl_FragColor = vec4(1.0); }"),
+    ]);
+    for (link, target) in [("b.tscn", ".env"), ("b.gdshader", ".env"), ("fine.frag", "real.glsl")] {
+        std::os::unix::fs::symlink(target, folder.path(link)).unwrap();
+    }
+    for line in [["render", "a.tscn"], ["render", "b.gdshader"], ["check", "b.gdshader"]] {
+        let outcome = folder.run(&line).failed_with(&[]);
+        let printed = format!("{}{}", outcome.text(), outcome.stderr);
+        assert!(
+            printed.contains("a link to a file of another kind") && !printed.contains("hunter2"),
+            "{printed}"
+        );
+    }
+    assert_eq!(folder.render(&["fine.frag", "--size", "2"])[(0, 0)].0, [255; 4]);
 }

@@ -229,3 +229,20 @@ fn built_ins_and_vertex_variables_can_be_shown() {
     assert_eq!([lift[(8, 8)].0, lift[(0, 0)].0], [[153, 153, 153, 255], [0; 4]]);
     assert_eq!(show("UV"), show("ALBEDO"));
 }
+
+#[test]
+fn nans_are_found_behind_a_zero_uniform_in_a_buffer_and_twice_on_a_line() {
+    let times_zero =
+        "uniform float z;\nvoid main() { gl_FragColor = vec4(0.5 + z * sqrt(-gl_FragCoord.x)); }";
+    let buffered = "uniform sampler2D u_buffer0;\nvoid main() {\n#ifdef BUFFER_0\ngl_FragColor = vec4(sqrt(-gl_FragCoord.x));
+        #else\ngl_FragColor = texture2D(u_buffer0, vec2(0.5));\n#endif\n}";
+    let twice = "void main() { float x = gl_FragCoord.x - 1.0;\ngl_FragColor = vec4(sqrt(x) + log(-x)); }";
+    for (source, line, count) in [(times_zero, 2, 1), (buffered, 4, 1), (twice, 2, 2)] {
+        let folder = Folder::with(&[("a.frag", source)]);
+        let found = folder
+            .run(&["probe", "a.frag", "--size", "2x2", "--find-nan", "--format", "json"])
+            .failed_with(&[])
+            .json_lines();
+        assert_eq!(found.iter().filter(|fault| fault["line"] == line).count(), count, "{found:?}");
+    }
+}

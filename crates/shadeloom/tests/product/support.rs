@@ -10,6 +10,11 @@ pub fn repository(path: &str) -> String {
     format!("{}/../../{path}", env!("CARGO_MANIFEST_DIR"))
 }
 
+/// The program under test. `SHADELOOM_BINARY` names another build of it.
+pub fn binary() -> String {
+    std::env::var("SHADELOOM_BINARY").unwrap_or(env!("CARGO_BIN_EXE_shadeloom").into())
+}
+
 /// An empty folder to write inputs in and to run commands from.
 pub struct Folder(tempfile::TempDir);
 
@@ -44,7 +49,7 @@ impl Folder {
     }
 
     pub fn command(&self, arguments: &[&str]) -> Command {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_shadeloom"));
+        let mut command = Command::new(binary());
         command.args(arguments).current_dir(self.0.path());
         command
     }

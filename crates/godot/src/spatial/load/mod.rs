@@ -159,6 +159,16 @@ impl<'a> Found<'a> {
                     refuse(node, None, &format!("a {class}"), context)?;
                 }
             }
+            // From an extension, such as a terrain.
+            class
+                if class.to_lowercase().ends_with("3d")
+                    && ["mesh", "material", "material_override"]
+                        .iter()
+                        .any(|key| node.get(key).is_some()) =>
+            {
+                self.has_geometry = true;
+                refuse(node, None, &format!("a {class}"), context)?;
+            }
             _ => {}
         }
         node.children.iter().try_for_each(|child| self.visit(child, placement, context))
