@@ -225,7 +225,9 @@ pub fn binary(op: BinaryOp, x: Interval, y: Interval, ty: Type) -> Interval {
         }
         Pow => {
             let base = x.within(0.0, f64::INFINITY);
-            let powers = base.corners(y, libm::pow).with_relative_margin();
+            // The CPU takes an infinite base for the largest finite one.
+            let capped = base.corners(y, |x, y| libm::pow(x.min(f32::MAX.into()), y));
+            let powers = base.corners(y, libm::pow).hull(capped).with_relative_margin();
             if base.low == 0.0 { Interval { low: 0.0, ..powers } } else { powers }
         }
         Atan2 if y.low > 0.0 || !x.contains(0.0) => x.corners(y, libm::atan2).with_margin(),
