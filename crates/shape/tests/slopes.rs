@@ -98,6 +98,8 @@ impl<'b> Generator<'b> {
     }
 }
 
+type Function = fn(f64) -> f64;
+
 /// Runs a program in 64 bits, with the standard library's functions.
 struct Precise<'p> {
     program: &'p Program,
@@ -171,7 +173,7 @@ impl Precise<'_> {
         let operands: Vec<_> =
             op.operands().iter().map(|value| self.values[value.index()]).chain([0.0; 2]).collect();
         let (x, y, z) = (operands[0], operands[1], operands[2]);
-        let functions: [(UnaryOp, fn(f64) -> f64); 19] = [
+        let functions: [(UnaryOp, Function); 19] = [
             (Neg, |x| -x),
             (Abs, f64::abs),
             (Floor, f64::floor),
