@@ -4,7 +4,8 @@ use std::sync::LazyLock;
 
 use shadeloom::{Device, Options, Session, View};
 
-static FOLDER: LazyLock<tempfile::TempDir> = LazyLock::new(|| tempfile::tempdir().expect("a folder can be made"));
+static FOLDER: LazyLock<tempfile::TempDir> =
+    LazyLock::new(|| tempfile::tempdir().expect("a folder can be made"));
 
 /// Takes a file through its parser, checker and lowering to the JIT, and shows its diagnostics.
 pub fn check_and_draw(name: &str, bytes: &[u8]) {
