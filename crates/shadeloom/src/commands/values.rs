@@ -61,7 +61,8 @@ pub fn definition(text: &str) -> Result<(String, String), String> {
 
 /// `YYYY-MM-DD` or `YYYY-MM-DDTHH:MM:SS`, as [`View::date`](shadeloom_scene::View) holds it.
 pub fn date(text: &str) -> Result<[f32; 4], String> {
-    let parts: Option<Vec<u16>> = text.split(['-', 'T', ' ', ':']).map(|part| part.parse().ok()).collect();
+    let parts: Option<Vec<u16>> =
+        text.split(['-', 'T', ' ', ':']).map(|part| part.parse::<u16>().ok()).collect();
     let mut parts = parts.filter(|parts| matches!(parts.len(), 3 | 5 | 6)).unwrap_or_default();
     parts.resize(6, 0);
     match parts[..] {
