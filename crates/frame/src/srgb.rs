@@ -14,3 +14,8 @@ pub fn from_linear(linear: f32) -> f32 {
 pub fn decode(encoded: Float<'_>) -> Float<'_> {
     encoded.less(0.04045).select(encoded / 12.92, ((encoded + 0.055) / 1.055).pow(2.4))
 }
+
+/// [`from_linear`], in a program.
+pub fn encode(linear: Float<'_>) -> Float<'_> {
+    linear.less(0.003_130_8).select(linear * 12.92, linear.pow(1.0 / 2.4) * 1.055 - 0.055)
+}

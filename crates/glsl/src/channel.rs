@@ -9,8 +9,9 @@ use shadeloom_assets::{Bitmap, layered_texture};
 use shadeloom_frame::{Dimension, Filter, Sampler, Texture, Wrap};
 use shadeloom_lang::tree::Scalar;
 use shadeloom_scene::{Parameter, ParameterKind, Setting};
-use shadeloom_source::Diagnostic;
+use shadeloom_source::{Diagnostic, find_file};
 
+use crate::folder_of;
 use crate::uniforms::parameter;
 
 pub const FILTERS: [(&str, Sampler); 3] =
@@ -28,6 +29,14 @@ pub enum Feed {
     /// The colours of the pass at this place in the plan.
     Pass(usize),
     Depth(usize),
+}
+
+impl Feed {
+    /// The image that a comment in `shader` names.
+    pub fn beside(shader: &Path, name: &str) -> Self {
+        let absent = || Self::Absent(format!("the file {name}, which is not beside the shader"));
+        find_file(folder_of(shader), name).map_or_else(absent, Self::File)
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]

@@ -22,6 +22,8 @@ use shadeloom_lang::Checked;
 use shadeloom_scene::{MeshChoice, Options, Scene};
 use shadeloom_source::{Diagnostic, Result, SHADER_BYTES, Source, ending};
 
+pub use shadertoy::holds_tabs;
+
 /// Loads a fragment or vertex shader, a folder of Shadertoy tabs, or a Shadertoy's JSON export.
 pub fn load(path: &Path, options: &Options) -> Result<Box<dyn Scene>> {
     refuse_other_options(options)?;

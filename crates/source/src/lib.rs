@@ -11,5 +11,5 @@ mod workers;
 pub use diagnostic::{Diagnostic, Error, Result, Severity, nearest, on_one_line};
 pub use limit::Limit;
 pub use paths::{ending, find_file, tidy};
-pub use source::{Location, SCENE_BYTES, SHADER_BYTES, Source, read_bytes};
+pub use source::{Location, SCENE_BYTES, SHADER_BYTES, SHADER_ENDINGS, Source, read_bytes};
 pub use workers::{DEEP_STACK_BYTES, set_worker_count, with_deep_stack};

@@ -9,6 +9,13 @@ use crate::{Diagnostic, Limit, ending};
 pub const SHADER_BYTES: Limit = Limit::new("bytes in a shader file", 16 << 20);
 pub const SCENE_BYTES: Limit = Limit::new("bytes in a scene, mesh or image file", 1 << 30);
 
+/// Of GLSL and HLSL files. Only these are included, so that a stranger's shader cannot have other files
+/// quoted in its error messages.
+pub const SHADER_ENDINGS: [&str; 15] = [
+    "glsl", "frag", "vert", "fs", "vs", "fsh", "vsh", "glslinc", "cginc", "hlsl", "hlsli", "cg", "fxh",
+    "inc", "h",
+];
+
 /// Reads a regular file. Devices and pipes are refused, since they may never end.
 pub fn read_bytes(path: &Path, limit: Limit) -> Result<Vec<u8>, Diagnostic> {
     let unreadable = |cause: &dyn fmt::Display| {
@@ -24,22 +31,9 @@ pub fn read_bytes(path: &Path, limit: Limit) -> Result<Vec<u8>, Diagnostic> {
 
 /// Errors quote their source, so a link must not pass off some other file as a shader or a scene.
 fn refuse_disguise(path: &Path) -> Result<(), Diagnostic> {
-    const SOURCE_ENDINGS: [&str; 12] = [
-        "gdshader",
-        "gdshaderinc",
-        "frag",
-        "fs",
-        "vert",
-        "vs",
-        "glsl",
-        "shader",
-        "cginc",
-        "hlsl",
-        "tres",
-        "tscn",
-    ];
+    const ENGINE_ENDINGS: [&str; 5] = ["gdshader", "gdshaderinc", "shader", "tres", "tscn"];
     let real = path.canonicalize().map_or_else(|_| ending(path), |real| ending(&real));
-    if real == ending(path) || SOURCE_ENDINGS.contains(&real.as_str()) {
+    if real == ending(path) || SHADER_ENDINGS.iter().chain(&ENGINE_ENDINGS).any(|&known| known == real) {
         return Ok(());
     }
     let message = format!("cannot read {}: it is a link to a file of another kind", path.display());

@@ -32,6 +32,13 @@ fn files_in(folder: &Path) -> Result<BTreeMap<&'static str, PathBuf>, Diagnostic
     Ok(files)
 }
 
+/// Whether a folder holds an Image tab and some other.
+pub fn holds_tabs(folder: &Path) -> bool {
+    let entries = std::fs::read_dir(folder).into_iter().flatten().flatten();
+    let tabs: Vec<_> = entries.filter_map(|entry| tab_of(&entry.path())).collect();
+    tabs.contains(&IMAGE) && tabs.iter().any(|&tab| tab != IMAGE)
+}
+
 /// Whether a file is a Common tab, and not just a library of that name.
 pub fn is_common(path: &Path) -> bool {
     tab_of(path) == Some(COMMON) && files_in(folder_of(path)).is_ok_and(|files| files.contains_key(IMAGE))
@@ -76,9 +83,7 @@ fn tab(name: &'static str, code: Arc<Source>, buffers: &[&str]) -> Tab {
         let named = commented_bindings(&code, number).find_map(|text| match tab_name(text) {
             _ if text == "self" => buffer(name),
             Some(tab) => buffer(tab),
-            None => Some(folder_of(code.path()).join(text))
-                .filter(|path| is_image(path) && path.is_file())
-                .map(Feed::File),
+            None => is_image(text.as_ref()).then(|| Feed::beside(code.path(), text)),
         });
         named
             .map(Channel::new)

@@ -17,6 +17,7 @@ use crate::compile::{Compiler, Unit, add_pass};
 use crate::outline::Outline;
 use crate::plan::{Entry, PassPlan, Plan, Shader};
 use crate::{ending, file_name};
+pub use folder::holds_tabs;
 
 const COMMON: &str = "Common";
 const IMAGE: &str = "Image";

@@ -3,12 +3,12 @@
 use shadeloom_assets::Bitmap;
 use shadeloom_frame::Wrap;
 use shadeloom_scene::Options;
-use shadeloom_source::{Diagnostic, Location, find_file};
+use shadeloom_source::{Diagnostic, Location};
 
 use super::SCENE;
 use crate::channel::{Channel, Feed};
+use crate::is_image;
 use crate::plan::{Plan, Size};
-use crate::{folder_of, is_image};
 
 /// The samplers that need a part of glslViewer that is not here, by how their names start.
 const UNSUPPORTED: [(&str, &str); 4] = [
@@ -78,15 +78,12 @@ fn commented_image(declaration: &Location) -> Result<Option<Channel>, Diagnostic
     if !is_image(name.as_ref()) {
         return Ok(None);
     }
-    let Some(path) = find_file(folder_of(declaration.path()), name) else {
-        return Ok(Some(Channel::new(Feed::Absent(format!(
-            "the file {name}, which is not beside the shader"
-        )))));
-    };
-    let size = Bitmap::read(&path).map_err(|fault| fault.at(declaration.clone()))?.size();
-    let mut channel = Channel::new(Feed::File(path));
-    if !size.into_iter().all(u32::is_power_of_two) {
-        channel.sampler.wrap = Wrap::Clamp;
+    let mut channel = Channel::new(Feed::beside(declaration.path(), name));
+    if let Feed::File(path) = &channel.feed {
+        let size = Bitmap::read(path).map_err(|fault| fault.at(declaration.clone()))?.size();
+        if !size.into_iter().all(u32::is_power_of_two) {
+            channel.sampler.wrap = Wrap::Clamp;
+        }
     }
     Ok(Some(channel))
 }

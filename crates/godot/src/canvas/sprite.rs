@@ -6,7 +6,7 @@ use shadeloom_godot_files::{Files, Node, Properties, Sprite};
 use shadeloom_source::{Diagnostic, Result};
 
 use super::item::{Area, Maps, Outline, Shape};
-use crate::material::named_sampler;
+use crate::material::{FILTERS, named_sampler};
 
 /// How `TEXTURE` is read, which a node takes from its parent unless it says otherwise.
 #[derive(Clone, Copy)]
@@ -41,15 +41,7 @@ impl Sampling {
 
     /// With the choices of a node or a `CanvasTexture`.
     pub fn with(self, own: &Properties) -> Result<Self, Diagnostic> {
-        let filters = [
-            self.filter,
-            "nearest",
-            "linear",
-            "nearest_mipmap",
-            "linear_mipmap",
-            "nearest_mipmap_anisotropic",
-            "linear_mipmap_anisotropic",
-        ];
+        let filters = [&[self.filter][..], &FILTERS].concat();
         let wrap = own.choice("texture_repeat", 0, &[self.wrap, Wrap::Clamp, Wrap::Repeat, Wrap::Mirror])?;
         Ok(Self { filter: own.choice("texture_filter", 0, &filters)?, wrap })
     }

@@ -17,7 +17,7 @@ use shadeloom_scene::{Parameter, Setting, UniformLayout};
 use shadeloom_source::{Diagnostic, Result};
 
 pub use blend::blend;
-pub use samplers::{SlotImage, TextureSlot, blank_texture, named_sampler};
+pub use samplers::{FILTERS, SlotImage, TextureSlot, blank_texture, named_sampler};
 pub use shader::Shader;
 
 use shader::Declared;

@@ -37,6 +37,16 @@ pub fn blank_texture(dimension: Dimension, color: [u8; 4]) -> Arc<Texture> {
     Arc::new(Texture::new(dimension, [4, 4, depth], Format::Rgba8, vec![color.repeat(16 * depth as usize)]))
 }
 
+/// Godot's texture filters, in the order that it numbers them.
+pub const FILTERS: [&str; 6] = [
+    "nearest",
+    "linear",
+    "nearest_mipmap",
+    "linear_mipmap",
+    "nearest_mipmap_anisotropic",
+    "linear_mipmap_anisotropic",
+];
+
 pub(super) fn saved_slots(
     declared: &Declared,
     saved: Option<&Value>,

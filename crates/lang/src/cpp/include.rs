@@ -4,17 +4,11 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::sync::Arc;
 
-use shadeloom_source::{Diagnostic, SHADER_BYTES, Source, ending, find_file};
+use shadeloom_source::{Diagnostic, SHADER_BYTES, SHADER_ENDINGS, Source, ending, find_file};
 
 use super::{Dialect, File, INCLUDE_NESTING, INCLUDED_BYTES, Outcome, Preprocessor};
 use crate::lex::{Token, TokenKind, lex, sym};
 use crate::tree::Span;
-
-/// So that a stranger's shader cannot have other files quoted in its error messages.
-const SHADER_ENDINGS: [&str; 15] = [
-    "glsl", "frag", "vert", "fs", "vs", "fsh", "vsh", "glslinc", "cginc", "hlsl", "hlsli", "cg", "fxh",
-    "inc", "h",
-];
 
 /// Reads the file `name` from the first of `folders` that has it. `None` if none has.
 pub fn read_include<'a>(

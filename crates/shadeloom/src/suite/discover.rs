@@ -46,7 +46,7 @@ pub fn discover(path: &Path) -> Result<Vec<Case>> {
             }
             other => other.map_err(|cause| unreadable(&cause))?,
         };
-        let is_tabs = entry.file_type().is_dir() && is_shadertoy_folder(entry.path());
+        let is_tabs = entry.file_type().is_dir() && shadeloom_glsl::holds_tabs(entry.path());
         if is_tabs {
             walk.skip_current_dir();
         }
@@ -135,17 +135,4 @@ fn has_a_picture(path: &Path) -> bool {
                 && !words.contains(&"gl_Position")
         }
     }
-}
-
-fn is_shadertoy_folder(folder: &Path) -> bool {
-    let stems = std::fs::read_dir(folder)
-        .into_iter()
-        .flatten()
-        .flatten()
-        .map(|entry| entry.path())
-        .filter(|path| matches!(ending(path).as_str(), "glsl" | "frag" | "fs"));
-    let stems: Vec<_> =
-        stems.map(|path| path.file_stem().unwrap_or_default().to_string_lossy().to_lowercase()).collect();
-    stems.iter().any(|stem| stem == "image")
-        && stems.iter().any(|stem| stem == "common" || stem.starts_with("buf"))
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use shadeloom_frame::{
     Attribute, Draw, Format, FragmentInput, Interpolation, Pass, Picture, Pipeline, PipelineBuilder,
-    Renderer, State, Step, Target, VertexInput, marks,
+    Renderer, State, Step, Target, VertexInput, marks, srgb,
 };
 use shadeloom_ir::{Detail, Float, Op, Rewriter, Vector};
 use shadeloom_source::{Diagnostic, Result};
@@ -300,11 +300,8 @@ impl<'a> Painter<'a> {
     }
 
     fn paint(&self, Layer { kind, range: [low, high], is_srgb }: Layer) -> Vector<'a, 4> {
-        let encode = |linear: Float<'a>| {
-            linear.less(0.003_130_8).select(linear * 12.92, linear.pow(1.0 / 2.4) * 1.055 - 0.055)
-        };
         let scaled = (self.property(kind) - low) * (high - low).recip();
-        let [r, g, b] = if is_srgb { scaled.map(encode) } else { scaled }.0;
+        let [r, g, b] = if is_srgb { scaled.map(srgb::encode) } else { scaled }.0;
         Vector([r, g, b, Float::constant(&self.stages.fragment, 1.0)])
     }
 

@@ -7,7 +7,7 @@ use shadeloom_godot_files::{Properties, Variant};
 use shadeloom_source::Result;
 
 use crate::context::Context;
-use crate::material::MaterialId;
+use crate::material::{FILTERS, MaterialId};
 use crate::spatial::modes::STENCIL_TESTS;
 
 /// An enum or flag, its default, and the word that each of its values stands for.
@@ -79,14 +79,6 @@ const TEXTURES: [(&str, &str); 19] = [
     ("detail_normal", "0.5019608, 0.5019608, 1.0, 1.0"),
     ("subsurf_scatter_texture", "1.0"),
     ("subsurf_scatter_transmittance_texture", "1.0"),
-];
-const FILTERS: [&str; 6] = [
-    "nearest",
-    "linear",
-    "nearest_mipmap",
-    "linear_mipmap",
-    "nearest_mipmap_anisotropic",
-    "linear_mipmap_anisotropic",
 ];
 const STENCIL_FLAGS: [&str; 3] = ["read", "write", "write_depth_fail"];
 
