@@ -5,7 +5,7 @@ use std::path::Path;
 use std::process::ExitCode;
 
 use clap::{Args, CommandFactory, Parser};
-use shadeloom_source::{Diagnostic, Result};
+use shadeloom_source::{Diagnostic, Error, Result};
 
 use super::{Cli, values};
 use crate::engine::ending;
@@ -47,8 +47,11 @@ const IGNORED_FLAGS: [&str; 12] = [
     "v",
 ];
 const IGNORED_OPTIONS: [&str; 7] = ["x", "y", "d", "display", "mouse", "major", "minor"];
-const IGNORED_COMMANDS: [&str; 8] =
-    ["", "update", "reload", "cursor", "fps", "fullFps", "vsync", "error_screen"];
+const IGNORED_COMMANDS: [&str; 9] =
+    ["", "update", "reload", "cursor", "fps", "fullFps", "vsync", "error_screen", "max_mem_in_queue"];
+/// What glslViewer can draw besides the shader. We never do.
+const OVERLAYS: [&str; 10] =
+    ["floor", "debug", "axis", "grid", "bboxes", "plot", "sky", "cubemap", "textures", "buffers"];
 const UNSUPPORTED_OPTIONS: [&str; 11] =
     ["c", "C", "sh", "video", "a", "audio", "p", "port", "quilt", "quilt_tile", "lenticular"];
 
@@ -92,7 +95,7 @@ impl GlslViewer {
             .chain(piped)
             .take_while(|command| !matches!(command.trim(), "exit" | "quit" | "q"))
         {
-            if let Some(output) = translation.command(&command.trim().split(',').collect::<Vec<_>>()) {
+            if let Some(output) = translation.command(&command.trim().split(',').collect::<Vec<_>>())? {
                 translation.run("render", &output)?;
                 has_saved = true;
             }
@@ -109,6 +112,10 @@ impl GlslViewer {
 
 fn misuse(message: &str) -> ! {
     Cli::command().error(clap::error::ErrorKind::InvalidValue, message).exit()
+}
+
+fn unsupported(what: &str) -> Error {
+    Diagnostic::error("unsupported", format!("glslViewer's {what} is not supported")).into()
 }
 
 fn number(text: &str) -> f64 {
@@ -148,11 +155,7 @@ impl Translation {
             name if IGNORED_FLAGS.contains(&name) => {}
             name if IGNORED_OPTIONS.contains(&name) => _ = value(),
             name if UNSUPPORTED_OPTIONS.contains(&name) => {
-                return Err(Diagnostic::error(
-                    "unsupported",
-                    format!("glslViewer's option {word} is not supported"),
-                )
-                .into());
+                return Err(unsupported(&format!("option {word}")));
             }
             _ if word.starts_with("-D") => self.define(&word[2..]),
             _ if word.starts_with("-I") => self.option("include", &word[2..]),
@@ -184,17 +187,26 @@ impl Translation {
     }
 
     /// Obeys a command. For one that saves pictures, gives the options of that render.
-    fn command(&mut self, parts: &[&str]) -> Option<Vec<(&'static str, String)>> {
+    fn command(&mut self, parts: &[&str]) -> Result<Option<Vec<(&'static str, String)>>> {
         match *parts {
             ["screenshot", file] => {
-                return Some(vec![("output", file.into()), ("time", self.seconds.to_string())]);
+                let time = self.seconds.to_string();
+                return Ok(Some(vec![
+                    ("output", file.into()),
+                    ("literal-output", String::new()),
+                    ("time", time),
+                ]));
             }
             ["sequence" | "secs", from, to, ref fps @ ..] => {
-                return Some(recording("%05d.png", [from, to], fps, false));
+                return Ok(Some(recording("%05d.png", [from, to], fps, false)));
             }
-            ["frames", from, to, ref fps @ ..] => return Some(recording("%05d.png", [from, to], fps, true)),
-            ["record", file, to] => return Some(recording(file, ["0", to], &[], false)),
-            ["record", file, from, to, ref fps @ ..] => return Some(recording(file, [from, to], fps, false)),
+            ["frames", from, to, ref fps @ ..] => {
+                return Ok(Some(recording("%05d.png", [from, to], fps, true)));
+            }
+            ["record", file, to] => return Ok(Some(recording(file, ["0", to], &[], false))),
+            ["record", file, from, to, ref fps @ ..] => {
+                return Ok(Some(recording(file, [from, to], fps, false)));
+            }
             ["screenshot" | "sequence" | "secs" | "frames" | "record", ..] => {
                 misuse(&format!("the command `{}` has the wrong number of parts", parts.join(",")))
             }
@@ -211,11 +223,16 @@ impl Translation {
                 self.option("mesh", "quad");
                 self.option("subdivide", cells.first().map_or(511.0, |cells| (number(cells) - 1.0).max(0.0)));
             }
+            ["floor", "off"] => self.option("skip-unsupported", ""),
+            [name, "off"] if OVERLAYS.contains(&name) => {}
+            [name, "on" | "toggle"] if OVERLAYS.contains(&name) => {
+                return Err(unsupported(&format!("command `{}`", parts.join(","))));
+            }
             [name, ..] if IGNORED_COMMANDS.contains(&name) => {}
             [name, ref numbers @ ..] => self.option("set", format!("{name}={}", numbers.join(","))),
             [] => {}
         }
-        None
+        Ok(None)
     }
 
     fn run(&self, command: &str, more: &[(&'static str, String)]) -> Result<ExitCode> {

@@ -28,6 +28,10 @@ pub struct Render {
     #[arg(short, long, value_name = "OUT")]
     pub output: Option<PathBuf>,
 
+    /// Take %d and #### in the output's name as they are, as glslViewer's `screenshot` does
+    #[arg(long, hide = true, conflicts_with_all = ["frames", "first_frame"])]
+    pub literal_output: bool,
+
     #[command(flatten)]
     pub view: ViewArguments,
 
@@ -54,7 +58,11 @@ impl Render {
     pub fn run(mut self) -> Result<ExitCode> {
         let started = Instant::now();
         let (first, count) = (self.first_frame.unwrap_or(0), self.frames.unwrap_or(1));
-        let destination = Destination::of(&self.output_path()?, count > 1 || self.first_frame.is_some())?;
+        let path = self.output_path()?;
+        let destination = match Destination::of(&path, count > 1 || self.first_frame.is_some())? {
+            Destination::Numbered(_) if self.literal_output => Destination::Still(path),
+            destination => destination,
+        };
         let fps = *self.view.fps.get_or_insert(DEFAULT_FPS.min(destination.most_fps()));
 
         let options = Options { picture_format: destination.picture_format(), ..self.scene.options() };
