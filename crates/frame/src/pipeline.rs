@@ -139,6 +139,10 @@ impl Pipeline {
         self.id
     }
 
+    pub fn has_same_programs(&self, other: &Self) -> bool {
+        self.fragment == other.fragment && self.vertex == other.vertex && self.varyings == other.varyings
+    }
+
     pub fn writes_depth(&self) -> bool {
         self.fragment.outputs.len() > 4
     }

@@ -1,5 +1,6 @@
 //! A loaded input: its 3D world, and its canvas over that.
 
+use std::any::Any;
 use std::path::Path;
 
 use rustc_hash::FxHashSet;
@@ -74,6 +75,17 @@ impl Scene for GodotScene {
         };
         steps.extend(self.canvas.steps(&mut self.context, &view, &picture, self.spatial.is_some())?);
         Ok(Frame { steps, picture })
+    }
+
+    fn forget_frames(&mut self) {
+        self.spatial.iter_mut().for_each(Spatial::forget_frames);
+    }
+
+    fn succeed(&mut self, earlier: Box<dyn Scene>) {
+        let earlier = (earlier as Box<dyn Any>).downcast::<Self>().ok().and_then(|earlier| earlier.spatial);
+        if let Some((spatial, earlier)) = self.spatial.as_mut().zip(earlier) {
+            spatial.succeed(earlier);
+        }
     }
 
     fn facts(&self) -> Facts {

@@ -38,7 +38,7 @@ pub enum Type {
     Texel,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Definition {
     pub op: Op,
     pub ty: Type,
@@ -47,7 +47,7 @@ pub struct Definition {
 
 pub type Block = Vec<Statement>;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum Statement {
     Let(Value),
     If {
@@ -79,7 +79,7 @@ pub enum Statement {
     Trace(Box<Trace>),
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Merge {
     pub then: Value,
     pub otherwise: Value,
@@ -87,7 +87,7 @@ pub struct Merge {
 }
 
 /// A variable that a loop changes.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Carried {
     pub initial: Value,
     /// The value at the top of the body.
@@ -99,7 +99,7 @@ pub struct Carried {
 }
 
 /// An assignment in the user's source, kept for the debugger.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Trace {
     /// What was assigned, as the source spells it: `wave.slope`.
     pub name: Arc<str>,
@@ -111,7 +111,7 @@ pub struct Trace {
 }
 
 /// How to read a trace's values.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct TraceShape {
     /// As the source spells it: `vec3`.
     pub type_name: Arc<str>,
@@ -120,14 +120,14 @@ pub struct TraceShape {
 
 /// Values that a host has named, so that tools can read or replace them. Each is an [`Op::Opaque`] in
 /// the outermost block.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Mark {
     pub name: &'static str,
     pub values: Vec<Value>,
 }
 
 /// Made by a [`Builder`](crate::Builder). Holds no dead code.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Program {
     /// Operands come before their users.
     pub values: Vec<Definition>,

@@ -9,6 +9,7 @@ pub mod preview;
 mod uniforms;
 mod view;
 
+use std::any::Any;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -22,7 +23,7 @@ pub use uniforms::UniformLayout;
 pub use view::{Mouse, Orbit, View};
 
 /// A loaded shader, material or scene.
-pub trait Scene: Send {
+pub trait Scene: Any + Send {
     /// What the user can set, with the current values. A name stands once, even if several materials have it.
     fn parameters(&self) -> Vec<Parameter>;
 
@@ -33,6 +34,12 @@ pub trait Scene: Send {
     /// The work for one picture. Every frame is run once, in order, by one renderer, so a scene may leave
     /// out steps whose targets still hold the right pixels.
     fn frame(&mut self, view: &View) -> Result<Frame>;
+
+    /// Called when a frame was not run whole, so that the next leaves nothing out.
+    fn forget_frames(&mut self) {}
+
+    /// Takes over what still holds of the work of the scene that this one replaces, before its first frame.
+    fn succeed(&mut self, _earlier: Box<dyn Scene>) {}
 
     fn facts(&self) -> Facts;
 }

@@ -74,7 +74,8 @@ impl Session {
     }
 
     fn reload_with(&mut self, options: Options, look: Look) -> Result<()> {
-        self.scene = load_scene(&self.path, &options, &look)?;
+        let earlier = std::mem::replace(&mut self.scene, load_scene(&self.path, &options, &look)?);
+        self.scene.succeed(earlier);
         (self.options, self.look, self.last_frame, self.restyler) =
             (options, look, None, Restyler::default());
         for (name, value) in std::mem::take(&mut self.settings) {
@@ -94,6 +95,7 @@ impl Session {
         if self.last_frame.is_some() {
             self.reload()?;
         }
+        self.scene.forget_frames();
         self.renderer = Some(renderer);
         Ok(())
     }
@@ -222,6 +224,9 @@ impl Session {
                 }
             }
         });
+        if outcome.is_err() {
+            self.scene.forget_frames();
+        }
         // After a fault, the pictures behind it must not come out of the next call.
         queued.iter().for_each(|_| _ = renderer.receive(&mut |_| Ok(())));
         self.renderer = Some(renderer);

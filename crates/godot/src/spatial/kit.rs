@@ -9,7 +9,7 @@ use shadeloom_ir::Builder;
 use shadeloom_lower::Stage;
 use shadeloom_source::Result;
 
-use super::program::{Feed, Inputs, Linker, PreludeKind, Program};
+use super::program::{Bits, Feed, Inputs, Linker, PreludeKind, Program};
 
 /// Linear light, as Godot keeps it.
 pub const LIGHT_FORMAT: Format = Format::Rgba16Float;
@@ -17,14 +17,25 @@ pub const LIGHT_FORMAT: Format = Format::Rgba16Float;
 /// A prelude function that gives a pixel's colour, or just its depth.
 pub type Effect = (PreludeKind, &'static str);
 
+/// A texture up to this size is known by its texels, since each load makes its own blank ones.
+const SMALL_TEXTURE_BYTES: usize = 1024;
+
+type Effects = FxHashMap<(Effect, Vec<Bits>), Program>;
+
 #[derive(Default)]
 pub struct Kit {
     targets: FxHashMap<(&'static str, u32), Target>,
-    effects: FxHashMap<(Effect, Vec<u32>), Program>,
+    effects: Effects,
+    /// Those of the scene before a reload that have not been asked for since.
+    inherited_effects: Effects,
     fingerprints: FxHashMap<&'static str, u64>,
 }
 
 impl Kit {
+    pub fn succeed(&mut self, earlier: Self) {
+        *self = Self { effects: Effects::default(), inherited_effects: earlier.effects, ..earlier };
+    }
+
     /// The target of this name and number, made anew if its shape has changed.
     pub fn target(&mut self, name: &'static str, number: u32, shape: TargetShape) -> Target {
         let known = self.targets.get(&(name, number)).filter(|target| *target.shape() == shape);
@@ -34,10 +45,13 @@ impl Kit {
     }
 
     pub fn effect(&mut self, effect: Effect, constants: &[&Inputs], values: &Inputs) -> Result<Draw> {
-        let bits = constants.iter().flat_map(|inputs| inputs.bits()).collect();
+        let bits = constants.iter().map(|inputs| inputs.bits()).collect();
         let program = match self.effects.entry((effect, bits)) {
             Entry::Occupied(known) => known.into_mut(),
-            Entry::Vacant(unknown) => unknown.insert(compile(effect, constants)?),
+            Entry::Vacant(unknown) => {
+                let inherited = self.inherited_effects.remove(unknown.key());
+                unknown.insert(inherited.map_or_else(|| compile(effect, constants), Ok)?)
+            }
         };
         Ok(program
             .draw(Geometry::FullFrame, Feed { inputs: &[&[values], constants].concat(), ..Feed::default() }))
@@ -70,6 +84,10 @@ impl Kit {
         let fingerprint = hasher.finish();
         if self.fingerprints.insert(name, fingerprint) == Some(fingerprint) { Vec::new() } else { steps }
     }
+
+    pub fn forget_done(&mut self) {
+        self.fingerprints.clear();
+    }
 }
 
 fn compile((kind, function): Effect, constants: &[&Inputs]) -> Result<Program> {
@@ -90,7 +108,11 @@ fn hash_step(step: &Step, hasher: &mut DefaultHasher) {
             (mesh.id(), instances.data.as_ptr()).hash(hasher);
         }
         for binding in &draw.textures {
+            binding.sampler.hash(hasher);
             match &binding.image {
+                Image::Texture(texture) if texture.levels()[0].len() <= SMALL_TEXTURE_BYTES => {
+                    (texture.size(), texture.format(), texture.levels()).hash(hasher)
+                }
                 Image::Texture(texture) => texture.id().hash(hasher),
                 Image::Target(target) => target.id().hash(hasher),
             }

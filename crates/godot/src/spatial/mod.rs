@@ -63,6 +63,14 @@ impl Spatial {
         Some(self.orbit)
     }
 
+    pub fn forget_frames(&mut self) {
+        self.renderer.forget_frames();
+    }
+
+    pub fn succeed(&mut self, earlier: Self) {
+        self.renderer.succeed(earlier.renderer);
+    }
+
     /// The steps that fill `picture`, in sRGB.
     pub fn steps(&mut self, context: &Context, view: &View, picture: &Target) -> Result<Vec<Step>> {
         let field_of_view =

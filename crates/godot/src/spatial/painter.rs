@@ -11,7 +11,7 @@ use shadeloom_source::{Limit, Result};
 use super::light::Lit;
 use super::load::{Instance, Part, Pass};
 use super::modes;
-use super::program::{Feed, Inputs};
+use super::program::{Bits, Feed, Inputs};
 use super::surface::{Purpose, Recipe, Surface, Variant};
 use crate::context::Context;
 use crate::material::MaterialId;
@@ -23,7 +23,7 @@ struct SurfaceKey {
     material: MaterialId,
     variant: Variant,
     /// The bits of each light's shape.
-    lights: Vec<Vec<u32>>,
+    lights: Vec<Bits>,
 }
 
 /// One part of an instance that this frame shows.

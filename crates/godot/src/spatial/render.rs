@@ -75,6 +75,16 @@ impl Renderer {
         })
     }
 
+    pub fn forget_frames(&mut self) {
+        self.kit.forget_done();
+    }
+
+    /// Keeps the effects and the sky's light, which most edits leave as they were.
+    pub fn succeed(&mut self, earlier: Self) {
+        self.kit.succeed(earlier.kit);
+        self.skies.succeed(earlier.skies);
+    }
+
     pub fn steps(&mut self, world: &World, context: &Context, shot: &Shot<'_>) -> Result<Vec<Step>> {
         let (eye, environment) = (&shot.eye, &world.environment);
         let lists = Lists::new(&world.instances, eye, shot.layers, !context.options.detail.marks);

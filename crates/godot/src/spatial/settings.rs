@@ -8,9 +8,11 @@ use super::program::Inputs;
 use crate::context::Context;
 
 /// Settings that only smooth edges or trade sharpness for speed, and so earn a warning.
-const LEFT_OUT: [(&str, &str); 2] = [
-    ("rendering/anti_aliasing/quality/screen_space_aa", "FXAA or SMAA"),
-    ("rendering/anti_aliasing/quality/use_taa", "temporal antialiasing"),
+/// Each has the value at which it does nothing.
+const LEFT_OUT: [(&str, f32, &str); 3] = [
+    ("rendering/anti_aliasing/quality/screen_space_aa", 0.0, "FXAA or SMAA"),
+    ("rendering/anti_aliasing/quality/use_taa", 0.0, "temporal antialiasing"),
+    ("rendering/scaling_3d/scale", 1.0, "3D scaling"),
 ];
 
 #[derive(Clone, Copy, Debug)]
@@ -62,8 +64,8 @@ pub struct Settings {
 impl Settings {
     pub fn load(context: &mut Context) -> Result<Self> {
         let settings = context.files.project().settings.clone();
-        for (key, feature) in LEFT_OUT {
-            if settings.bool(key, false)? {
+        for (key, idle, feature) in LEFT_OUT {
+            if settings.float(key, idle)? != idle {
                 let message = format!("the project asks for {feature}, which is left out");
                 let note =
                     Diagnostic::warning("left-out", message).with_help("`--supersample` smooths edges");

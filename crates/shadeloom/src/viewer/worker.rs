@@ -113,6 +113,15 @@ impl Drop for Worker {
     }
 }
 
+/// What has been asked for since the last reply.
+#[derive(Default)]
+struct Pile {
+    wish: Option<Wish>,
+    wishes: usize,
+    saved_at: Option<Instant>,
+    errands: Vec<Order>,
+}
+
 struct Thread {
     studio: Studio,
     watch: Watch,
@@ -127,24 +136,21 @@ struct Thread {
 impl Thread {
     /// Sleeps until there is something to do, then does all that has piled up. `None` once closed.
     fn serve(&mut self, inbox: &Receiver<Event>) -> Option<()> {
-        let (mut wish, mut saved_at, mut wishes, mut errands) = (None, None, 0, Vec::new());
-        for event in inbox.recv().into_iter().chain(inbox.try_iter()) {
-            match event {
-                Event::Order(Order::Draw(latest)) => (wish, wishes) = (Some(*latest), wishes + 1),
-                Event::Order(errand) => errands.push(errand),
-                Event::Changed(paths, at) if saved_at.is_none() && self.is_affected(&paths) => {
-                    saved_at = Some(at);
-                    std::thread::sleep(SETTLING);
+        let mut pile = Pile::default();
+        self.gather(&mut pile, inbox.recv().into_iter().chain(inbox.try_iter()))?;
+        if pile.wish.is_some() || pile.saved_at.is_some() {
+            let mut answers = self.draw(pile.wish.take(), pile.saved_at.take());
+            // A save outdates the picture that it came during, so the window is not kept busy showing that.
+            self.gather(&mut pile, inbox.try_iter())?;
+            if pile.wish.is_some() || pile.saved_at.is_some() {
+                if pile.saved_at.is_none() {
+                    self.reply(std::mem::take(&mut answers), 0)?;
                 }
-                Event::Changed(..) => {}
-                Event::Close => return None,
+                answers.extend(self.draw(pile.wish, pile.saved_at));
             }
+            self.reply(answers, pile.wishes)?;
         }
-        if wish.is_some() || saved_at.is_some() {
-            let answers = self.draw(wish, saved_at);
-            self.reply(answers, wishes)?;
-        }
-        errands.into_iter().try_for_each(|errand| {
+        pile.errands.into_iter().try_for_each(|errand| {
             let answer = match errand {
                 Order::Ask(question) => Some(Answer::Found(self.studio.investigate(question))),
                 Order::Save(export, path) => {
@@ -154,6 +160,25 @@ impl Thread {
             };
             self.reply(answer.into_iter().collect(), 1)
         })
+    }
+
+    /// `None` once closed.
+    fn gather(&self, pile: &mut Pile, events: impl Iterator<Item = Event>) -> Option<()> {
+        for event in events {
+            match event {
+                Event::Order(Order::Draw(latest)) => {
+                    (pile.wish, pile.wishes) = (Some(*latest), pile.wishes + 1)
+                }
+                Event::Order(errand) => pile.errands.push(errand),
+                Event::Changed(paths, at) if pile.saved_at.is_none() && self.is_affected(&paths) => {
+                    pile.saved_at = Some(at);
+                    std::thread::sleep(SETTLING.saturating_sub(at.elapsed()));
+                }
+                Event::Changed(..) => {}
+                Event::Close => return None,
+            }
+        }
+        Some(())
     }
 
     /// A load that fails does not say which files it read or missed, so then any change counts.

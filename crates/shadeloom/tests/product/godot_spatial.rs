@@ -143,3 +143,77 @@ fn an_extensions_node_with_a_material_is_refused_by_name() {
         .run(&["render", "a.tscn", "--device", "cpu"])
         .failed_with(&["Hills", "Terrain3D"]);
 }
+
+#[test]
+fn a_reloaded_scene_looks_as_a_freshly_loaded_one_does() {
+    use shadeloom::{Device, Options, Session, View};
+    let sky = |code| format!("shader_type sky; uniform sampler2D blank : hint_{code} }}");
+    let plain_sky = |color| sky(format!("default_white; void sky() {{ COLOR = vec3({color});"));
+    let blank_sky = |hint| sky(format!("{hint}; void sky() {{ COLOR = texture(blank, SKY_COORDS).rgb;"));
+    let surface = |roughness| {
+        format!("shader_type spatial; void fragment() {{ METALLIC = 1.0; ROUGHNESS = {roughness}; }}")
+    };
+    let world = |setting| {
+        let resources = format!(
+            r#"[ext_resource type="Shader" path="sky.gdshader" id="2"]
+[sub_resource type="ShaderMaterial" id="air"]
+shader = ExtResource("2")
+[sub_resource type="Sky" id="sky"]
+sky_material = SubResource("air")
+radiance_size = 0
+[sub_resource type="Environment" id="world"]
+background_mode = 2
+sky = SubResource("sky")
+glow_enabled = true
+{setting}"#
+        );
+        let node = "[node name=\"World\" type=\"WorldEnvironment\" parent=\".\"]\nenvironment = SubResource(\"world\")\n";
+        scene(&resources, &(camera("Eye", 0.0, "") + node))
+    };
+    let folder = Folder::with(&[
+        ("a.tscn", &world("")),
+        ("a.gdshader", &surface("0.0")),
+        ("sky.gdshader", &plain_sky("EYEDIR")),
+    ]);
+    let open = || {
+        let mut session = Session::load(folder.path("a.tscn"), Options::default()).unwrap();
+        session.use_device(Device::Cpu, None).unwrap();
+        session
+    };
+    let (mut session, view) = (open(), View::new([32, 32]));
+    let mut last = session.render(&view).unwrap();
+    for (file, text) in [
+        ("a.gdshader", surface("0.9")),
+        ("sky.gdshader", plain_sky("0.0, 0.5, 0.0")),
+        ("a.tscn", world("tonemap_exposure = 0.5")),
+        ("sky.gdshader", blank_sky("default_white")),
+        ("sky.gdshader", blank_sky("default_black")),
+    ] {
+        folder.write(file, &text);
+        session.reload().unwrap();
+        let picture = session.render(&view).unwrap();
+        assert!(picture != last && picture == open().render(&view).unwrap(), "after saving {text}");
+        last = picture;
+    }
+    session.use_device(Device::Cpu, Some(1)).unwrap();
+    assert_eq!(session.render(&view).unwrap(), last);
+}
+
+#[test]
+fn the_skys_light_is_drawn_after_a_frame_that_failed_before_it() {
+    use shadeloom::{Device, Options, Session, View};
+    let shader = "shader_type spatial; uniform float goal = 0.5;
+        void vertex() { float x = fract(VERTEX.x); while (x < goal) x = fract(x + 0.3); VERTEX *= x; }";
+    let folder = Folder::with(&[("a.gdshader", shader)]);
+    let open = || {
+        let options = Options { mesh: Some("box".into()), ..Options::default() };
+        let mut session = Session::load(folder.path("a.gdshader"), options).unwrap();
+        session.use_device(Device::Cpu, None).unwrap();
+        session
+    };
+    let (mut session, view) = (open(), View::new([16, 16]));
+    session.set("goal", "2").unwrap();
+    assert!(session.render(&view).is_err());
+    session.set("goal", "0.5").unwrap();
+    assert_eq!(session.render(&view).unwrap(), open().render(&view).unwrap());
+}

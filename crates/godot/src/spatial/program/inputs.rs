@@ -10,6 +10,9 @@ pub struct Inputs {
     textures: Vec<(&'static str, Binding)>,
 }
 
+/// The numbers of [`Inputs`], in a form that can be hashed.
+pub type Bits = Vec<(&'static str, Vec<u32>)>;
+
 impl Inputs {
     #[must_use]
     pub fn with(mut self, name: &'static str, value: impl Numbers) -> Self {
@@ -46,9 +49,9 @@ impl Inputs {
         self.textures.iter().find(|(known, _)| *known == name).map(|(_, binding)| binding)
     }
 
-    /// The numbers, in a form that can be hashed.
-    pub fn bits(&self) -> Vec<u32> {
-        self.numbers.iter().flat_map(|(_, numbers)| numbers).map(|number| number.to_bits()).collect()
+    pub fn bits(&self) -> Bits {
+        let bits = |numbers: &[f32]| numbers.iter().map(|number| number.to_bits()).collect();
+        self.numbers.iter().map(|(name, numbers)| (*name, bits(numbers))).collect()
     }
 }
 

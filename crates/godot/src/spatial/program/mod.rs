@@ -12,7 +12,7 @@ use shadeloom_ir::{Memory, Op, Type};
 use shadeloom_lang::tree::{GlobalId, Name};
 use shadeloom_scene::UniformLayout;
 
-pub use inputs::Inputs;
+pub use inputs::{Bits, Inputs};
 pub use linker::{Linker, Prelude};
 pub use preludes::PreludeKind;
 
@@ -75,6 +75,15 @@ impl Program {
             }
         }
         Self { pipeline: Arc::new(pipeline), layout, live_words, samplers }
+    }
+
+    /// Shares the pipeline of `earlier` if it is the same, so that what it has drawn need not be drawn again.
+    #[must_use]
+    pub fn reusing(self, earlier: Option<Self>) -> Self {
+        match earlier.filter(|earlier| earlier.pipeline.has_same_programs(&self.pipeline)) {
+            Some(earlier) => Self { pipeline: earlier.pipeline, ..self },
+            None => self,
+        }
     }
 
     pub fn draw(&self, geometry: Geometry, feed: Feed<'_>) -> Draw {

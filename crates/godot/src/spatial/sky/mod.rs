@@ -46,7 +46,17 @@ struct SkyPass {
 
 /// Compiled sky passes, each with the revision of its material.
 #[derive(Default)]
-pub struct SkyPrograms(FxHashMap<SkyPass, (u32, Program)>);
+pub struct SkyPrograms {
+    known: FxHashMap<SkyPass, (u32, Program)>,
+    /// Those of the scene before a reload.
+    inherited: FxHashMap<SkyPass, (u32, Program)>,
+}
+
+impl SkyPrograms {
+    pub fn succeed(&mut self, earlier: Self) {
+        self.inherited = earlier.known;
+    }
+}
 
 pub struct SkyPainter<'a> {
     pub context: &'a Context,
@@ -138,10 +148,14 @@ impl SkyPainter<'_> {
         let material = &self.context[pass.material];
         let is_subject = self.subject(pass.material).is_some() && !pass.is_octahedral && pass.divisor == 1;
         let detail = if is_subject { self.context.options.detail } else { Detail::default() };
-        let entry = match self.programs.0.entry(pass) {
+        let entry = match self.programs.known.entry(pass) {
             Entry::Occupied(known) if known.get().0 == material.revision() => known,
             stale => {
-                stale.insert_entry((material.revision(), compile(material, pass, self.constants, detail)?))
+                // The debugger quotes the source that a traced program holds, so that must be the new one.
+                let earlier = self.programs.inherited.remove(&pass).filter(|_| !detail.traces);
+                let program = compile(material, pass, self.constants, detail)?;
+                stale
+                    .insert_entry((material.revision(), program.reusing(earlier.map(|(_, program)| program))))
             }
         };
         let own = Inputs::default().with("screen_size", size);

@@ -186,3 +186,34 @@ fn a_click_lists_the_pixels_values_and_they_lead_to_a_nan() {
     driver.click("Probe it");
     assert!(driver.shows("root = NaN"));
 }
+
+#[test]
+fn a_saved_material_holds_each_type_as_godot_writes_it() {
+    let uniforms = [
+        ("bool flag", "true", "flag"),
+        ("bvec3 flags", "1,1,0", "flags == bvec3(true, true, false)"),
+        ("int count", "-3", "count == -3"),
+        ("uvec2 cell", "4,5", "cell == uvec2(4u, 5u)"),
+        ("vec4 plane", "1,2,3,4", "plane == vec4(1, 2, 3, 4)"),
+        ("vec4 tint : source_color", "#ff000000", "tint == vec4(1, 0, 0, 0)"),
+        ("mat2 turn", "1,2,3,4", "turn[0] == vec2(1, 2) && turn[1].y == 4.0"),
+        ("mat3 basis", "1,2,3,4,5,6,7,8,9", "basis[1] == vec3(4, 5, 6)"),
+        ("mat4 lens", "1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16", "lens[2] == vec4(9, 10, 11, 12)"),
+        ("float weights[2]", "0.5,2", "weights[1] == 2.0"),
+        ("vec2 points[2]", "1,2,3,4", "points[1] == vec2(3, 4)"),
+        ("ivec2 cells[2]", "1,2,3,4", "cells[1] == ivec2(3, 4)"),
+    ];
+    let declarations: String =
+        uniforms.iter().map(|(declared, ..)| format!("uniform {declared};\n")).collect();
+    let holds = uniforms.map(|(.., test)| test).join(" && ");
+    let shader = format!(
+        "shader_type canvas_item;\n{declarations}void fragment() {{ COLOR = vec4(0, float({holds}), 0, 1); }}"
+    );
+    let settings = uniforms
+        .map(|(declared, value, _)| format!("--set={}={value}", declared.split([' ', '[']).nth(1).unwrap()));
+    let folder = Folder::with(&[("a.gdshader", &shader)]);
+    let mut driver = Driver::open(&folder.path("a.gdshader"), &settings.each_ref().map(String::as_str));
+    driver.click("Save material…");
+    driver.enter(folder.path("a.tres").to_str().unwrap());
+    assert_eq!(folder.render(&["a.tres", "--size", "2x2"])[(0, 0)].0, GREEN);
+}

@@ -67,3 +67,20 @@ fn an_endless_loop_is_an_error_that_a_save_mends() {
     folder.write("a.frag", painting("0, 1, 0"));
     driver.until_color(GREEN);
 }
+
+#[test]
+fn a_feedback_shader_steps_with_the_arrow_key_and_starts_again_after_a_save() {
+    let counting = |step| {
+        format!(
+            "// iChannel0: self\nvoid mainImage(out vec4 c, vec2 p) {{ c = texelFetch(iChannel0, ivec2(p), 0) + {step}; }}"
+        )
+    };
+    let image = "void mainImage(out vec4 c, vec2 p) { c = texelFetch(iChannel0, ivec2(p), 0) / 255.0; }";
+    let folder = Folder::with(&[("image.glsl", image), ("buffer-a.glsl", &counting("1.0"))]);
+    let mut driver = Driver::open(&folder.path("image.glsl"), &[]);
+    let next = driver.color().unwrap()[0] + 1;
+    driver.0.key_press(eframe::egui::Key::ArrowRight);
+    driver.until_color([next, next, next, 255]);
+    folder.write("buffer-a.glsl", counting("50.0"));
+    driver.until_color([50, 50, 50, 255]);
+}
