@@ -149,6 +149,13 @@ pub enum UnaryOp {
     Exp2,
     Log,
     Log2,
+    // As the functions without the prefix, rounded as Mesa's software renderers round them.
+    MesaSin,
+    MesaCos,
+    MesaExp,
+    MesaExp2,
+    MesaLog,
+    MesaLog2,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -195,11 +202,30 @@ pub enum BinaryOp {
     UintRem,
     /// NaN for a negative base, as on GPUs.
     Pow,
+    /// As `Pow`, rounded as Mesa's software renderers round it.
+    MesaPow,
     /// The angle of the point (x = `b`, y = `a`).
     Atan2,
 }
 
 impl UnaryOp {
+    const WITH_MESAS: [(Self, Self); 6] = {
+        use UnaryOp::*;
+        [(Sin, MesaSin), (Cos, MesaCos), (Exp, MesaExp), (Exp2, MesaExp2), (Log, MesaLog), (Log2, MesaLog2)]
+    };
+
+    /// The same function, to Mesa's last bit where that is known. It costs more.
+    #[must_use]
+    pub fn like_mesa(self) -> Self {
+        Self::WITH_MESAS.into_iter().find(|&(plain, _)| plain == self).map_or(self, |(_, mesas)| mesas)
+    }
+
+    /// The function, for tools that do not mind how it is rounded.
+    #[must_use]
+    pub fn plain(self) -> Self {
+        Self::WITH_MESAS.into_iter().find(|&(_, mesas)| mesas == self).map_or(self, |(plain, _)| plain)
+    }
+
     pub fn is_compound(self) -> bool {
         self as u8 >= Self::FloatToUint as u8
     }
@@ -233,7 +259,7 @@ impl BinaryOp {
     pub fn signature(self, left: Type) -> (Type, Type) {
         use BinaryOp::*;
         match self {
-            Add | Sub | Mul | Div | Min | Max | Pow | Atan2 => (Type::Float, Type::Float),
+            Add | Sub | Mul | Div | Min | Max | Pow | MesaPow | Atan2 => (Type::Float, Type::Float),
             Less | LessEqual | Equal | NotEqual => (Type::Float, Type::Bool),
             IntLess | UintLess | IntEqual => (Type::Int, Type::Bool),
             And | Or | Xor if left == Type::Bool => (Type::Bool, Type::Bool),

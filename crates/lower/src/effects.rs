@@ -1,7 +1,8 @@
 //! What a piece of code can do, found without running it or following its calls.
 
 use shadeloom_lang::tree::{
-    Direction, Expr, ExprKind, FunctionId, GlobalId, Intrinsic, LocalId, Module, Statement, StatementKind,
+    BinaryOp, Direction, Expr, ExprKind, FunctionId, GlobalId, Intrinsic, Literal, LocalId, Module,
+    Statement, StatementKind, Storage,
 };
 
 use crate::intrinsic::first_out_argument;
@@ -36,6 +37,26 @@ pub(crate) fn weight(expr: &Expr) -> u64 {
     }
 }
 
+/// Whether a loop's condition compares with a small number, as `i < 8` does.
+fn is_short(module: &Module, condition: &Expr) -> bool {
+    const FEW_TURNS: f64 = 16.0;
+    let ExprKind::Binary(BinaryOp::Less | BinaryOp::LessEqual, _, end) = &condition.kind else {
+        return false;
+    };
+    let written = match end.kind {
+        ExprKind::Global(id) if matches!(module[id].storage, Storage::Constant) => {
+            module[id].initialiser.as_ref()
+        }
+        _ => Some(&**end),
+    };
+    match written.map(|end| &end.kind) {
+        Some(&ExprKind::Literal(Literal::Int(end))) => f64::from(end) <= FEW_TURNS,
+        Some(&ExprKind::Literal(Literal::Uint(end))) => f64::from(end) <= FEW_TURNS,
+        Some(&ExprKind::Literal(Literal::Float(end))) => f64::from(end) <= FEW_TURNS,
+        _ => false,
+    }
+}
+
 pub(crate) struct Effects<'a> {
     module: &'a Module,
     pub reads: Vec<Root>,
@@ -49,6 +70,8 @@ pub(crate) struct Effects<'a> {
     pub returns: bool,
     pub discards: bool,
     pub takes_fractions: bool,
+    /// Whether a loop may turn often enough for rounding errors to grow into sight.
+    pub has_long_loop: bool,
     pub weight: u64,
 }
 
@@ -64,6 +87,7 @@ impl<'a> Effects<'a> {
             returns: false,
             discards: false,
             takes_fractions: false,
+            has_long_loop: false,
             weight: 0,
         };
         effects.block(block);
@@ -92,6 +116,8 @@ impl<'a> Effects<'a> {
                 self.block(otherwise);
             }
             StatementKind::Loop { condition, step, body, .. } => {
+                self.has_long_loop |=
+                    !condition.as_ref().is_some_and(|condition| is_short(self.module, condition));
                 let outside = (self.breaks, self.continues);
                 self.all(condition.iter().chain(step));
                 self.block(body);

@@ -92,7 +92,7 @@ impl<'a> Invocation<'a> {
 
     fn binary(&mut self, expr: &'a Expr, op: BinaryOp, left: &'a Expr, right: &'a Expr) -> Result<Values> {
         let b = self.b;
-        if operator::is_float_sum(op, &expr.ty) {
+        if self.rounding.is_fused() && operator::is_float_sum(op, &expr.ty) {
             let (left, right) = (self.term(left)?, self.term(right)?);
             self.at(expr.span);
             return Ok(operator::sum(b, op, left, right, expr.ty.scalar_count()));
@@ -109,7 +109,7 @@ impl<'a> Invocation<'a> {
                 let second = self.expr(right)?;
                 self.at(expr.span);
                 let (left, right) = (Operand::new(&left.ty, &first), Operand::new(&right.ty, &second));
-                Ok(operator::binary(b, op, left, right, expr.ty.scalar_count()))
+                Ok(operator::binary(&mut self.rounding, op, left, right, expr.ty.scalar_count()))
             }
         }
     }
@@ -118,7 +118,7 @@ impl<'a> Invocation<'a> {
     fn term(&mut self, expr: &'a Expr) -> Result<Term> {
         match &expr.kind {
             ExprKind::Binary(op @ (BinaryOp::Multiply | BinaryOp::MultiplyComponents), left, right)
-                if !self.frame.is_hash && !operator::is_matrix_product(*op, &left.ty, &right.ty) =>
+                if !operator::is_matrix_product(*op, &left.ty, &right.ty) =>
             {
                 Ok(Term::Product(self.expr(left)?, self.expr(right)?))
             }
@@ -161,7 +161,7 @@ impl<'a> Invocation<'a> {
                 let new = self.expr(value)?;
                 (0..size).map(|place| component(&new, place)).collect()
             }
-            Some(op) if operator::is_float_sum(op, &value.ty) => {
+            Some(op) if self.rounding.is_fused() && operator::is_float_sum(op, &value.ty) => {
                 let term = self.term(value)?;
                 self.at(span);
                 operator::sum(
@@ -177,7 +177,7 @@ impl<'a> Invocation<'a> {
                 self.at(span);
                 let old = convert_all(b, self.read(&place), stored, computed);
                 let old = Operand { scalar: computed, ..Operand::new(&target.ty, &old) };
-                operator::binary(b, op, old, Operand::new(&value.ty, &operand), size)
+                operator::binary(&mut self.rounding, op, old, Operand::new(&value.ty, &operand), size)
             }
         };
         let new = convert_all(b, new, computed, stored);
@@ -188,6 +188,7 @@ impl<'a> Invocation<'a> {
     pub(crate) fn store(&mut self, span: Span, target: &Expr, place: &Place<'a>, values: &[Value]) {
         self.work += place.reach() / 8;
         self.write(place, values);
+        self.rounding.share(values);
         self.trace_assignment(span, target, values);
     }
 

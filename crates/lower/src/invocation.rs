@@ -12,8 +12,10 @@ use shadeloom_source::Diagnostic;
 use crate::branch::Jump;
 use crate::effects::Root;
 use crate::place::{Place, Variable};
+use crate::rounding::{Rounding, Style};
 use crate::slots::Slots;
 use crate::survey::Survey;
+use crate::trace::is_users;
 use crate::types::unset;
 use crate::{INLINED_NESTING, INLINED_SIZE, OPERATIONS, Result, VARIABLE_SIZE, Values};
 
@@ -41,6 +43,9 @@ pub struct Invocation<'a> {
     pub(crate) is_y_up: bool,
     pub(crate) host: Option<Rc<Host<'a>>>,
     pub(crate) survey: Survey<'a>,
+    pub(crate) rounding: Rounding<'a>,
+    /// For all code but hashes.
+    usual_style: Style,
     pub(crate) slots: Slots,
     pub(crate) globals: FxHashMap<GlobalId, Variable>,
     pub(crate) frame: Frame,
@@ -68,8 +73,6 @@ pub(crate) struct Frame {
     pub declared: Vec<LocalId>,
     /// The first of its own slots: a flag for each [`Jump`], then the result.
     pub base: usize,
-    /// A hash turns its last bit into another pattern, so it is rounded step by step, as Mesa does.
-    pub is_hash: bool,
     pub is_in_loop: bool,
     /// The slots that the innermost loop carries, where an exit from it can be emitted.
     pub exit: Option<Rc<[usize]>>,
@@ -89,13 +92,16 @@ impl<'a> Invocation<'a> {
         globals: &[GlobalId],
         bind: &mut Bind<'_>,
     ) -> Result<Self> {
+        let mut survey = Survey::new(module);
         let mut invocation = Self {
             module,
             b,
             stage,
             is_y_up: false,
             host: None,
-            survey: Survey::new(module),
+            rounding: Rounding::new(b),
+            usual_style: if survey.iterates() { Style::Stepwise } else { Style::Fused },
+            survey,
             slots: Slots::default(),
             globals: FxHashMap::default(),
             frame: Frame::default(),
@@ -256,14 +262,11 @@ impl<'a> Invocation<'a> {
         VARIABLE_SIZE.check(function.result.scalar_count())?;
         let base = self.slots.push(&[self.never; Jump::ALL.len()]);
         self.slots.push(&unset(self.b, &function.result));
-        let frame = Frame {
-            function: Some(id),
-            locals: vec![None; function.locals.len()],
-            base,
-            is_hash: self.survey.is_hash(id),
-            ..Frame::default()
-        };
+        let frame =
+            Frame { function: Some(id), locals: vec![None; function.locals.len()], base, ..Frame::default() };
         let caller = std::mem::replace(&mut self.frame, frame);
+        let style = if self.survey.is_hash(id) { Style::Hash } else { self.usual_style };
+        let callers_style = std::mem::replace(&mut self.rounding.style, style);
         for (argument, local) in arguments.iter().zip(0..) {
             let span = function.locals[local as usize].span;
             self.declare(LocalId(local), (!argument.is_empty()).then_some(argument), span)?;
@@ -277,7 +280,7 @@ impl<'a> Invocation<'a> {
         }
         let result = Values::from_slice(self.slots.range(self.result_slots()));
         self.slots.pop_to(base);
-        self.frame = caller;
+        (self.frame, self.rounding.style) = (caller, callers_style);
         Ok(result)
     }
 
@@ -301,7 +304,7 @@ impl<'a> Invocation<'a> {
     }
 
     pub(crate) fn locate(&self, fault: Diagnostic, span: Span) -> Diagnostic {
-        if fault.location().is_none() && self.is_users(span) {
+        if fault.location().is_none() && is_users(self.module, span) {
             fault.at(self.module.location(span))
         } else {
             fault

@@ -3,7 +3,7 @@
 //! Every shader value is a flat list of scalars. Matrices go column by column, and a sampler is one
 //! constant int, its texture slot. Calls are inlined, a branch whose condition is known is never
 //! lowered, and short counted loops are unrolled. This is the one place where multiply-adds are fused:
-//! within one source expression, and never in a hash function.
+//! within one source expression, and where `rounding` allows.
 //!
 //! Code from a built-in source gets no sites or traces.
 
@@ -16,6 +16,7 @@ mod loops;
 mod operator;
 mod parameter;
 mod place;
+mod rounding;
 mod slots;
 mod statement;
 mod survey;

@@ -5,6 +5,7 @@ use shadeloom_lang::tree::{BinaryOp, Scalar, Type, UnaryOp};
 use smallvec::smallvec;
 
 use crate::Values;
+use crate::rounding::Rounding;
 use crate::types::{component, scalar_of};
 
 #[derive(Clone, Copy)]
@@ -76,14 +77,15 @@ pub(crate) fn unary(b: &Builder, op: UnaryOp, scalar: Scalar, value: Value) -> V
 
 /// `size` is the number of scalars in the result.
 pub(crate) fn binary(
-    b: &Builder,
+    rounding: &mut Rounding<'_>,
     op: BinaryOp,
     left: Operand<'_>,
     right: Operand<'_>,
     size: usize,
 ) -> Values {
+    let b = rounding.b;
     if is_matrix_product(op, left.ty, right.ty) {
-        return matrix_product(b, left, right);
+        return matrix_product(rounding, left, right);
     }
     if matches!(op, BinaryOp::Equal | BinaryOp::NotEqual) && size == 1 {
         let length = left.values.len().max(right.values.len());
@@ -92,22 +94,38 @@ pub(crate) fn binary(
         let all = (0..length).map(same).fold(Bool::constant(b, true), |all, one| all & one);
         return smallvec![if op == BinaryOp::Equal { all.value } else { (!all).value }];
     }
-    (0..size)
-        .map(|place| {
-            scalar(b, op, left.scalar, component(left.values, place), component(right.values, place))
-        })
-        .collect()
+    for (repeated, other) in [(left.values, right.values), (right.values, left.values)] {
+        if repeated.len() == 1 && other.iter().any(|&value| value != other[0]) {
+            rounding.share(repeated);
+        }
+    }
+    let one = |place| {
+        let [x, y] = [left, right].map(|side| Float::new(b, component(side.values, place)));
+        match (op, left.scalar) {
+            (BinaryOp::Add, Scalar::Float) => rounding.add(x, y).value,
+            (BinaryOp::Subtract, Scalar::Float) if !rounding.is_fused() => rounding.add(x, -y).value,
+            (BinaryOp::Multiply, Scalar::Float) => rounding.mul(x, y).value,
+            _ => scalar(b, op, left.scalar, x.value, y.value),
+        }
+    };
+    (0..size).map(one).collect()
 }
 
-fn matrix_product(b: &Builder, left: Operand<'_>, right: Operand<'_>) -> Values {
-    let rows = if let Type::Matrix { rows, .. } = *left.ty { rows.into() } else { 1 };
-    let row = |row: usize| left.values[row..].iter().step_by(rows).copied();
+fn matrix_product(rounding: &Rounding<'_>, left: Operand<'_>, right: Operand<'_>) -> Values {
+    let Type::Matrix { rows, .. } = *left.ty else {
+        return right
+            .values
+            .chunks(left.values.len())
+            .map(|column| rounding.dot(left.values, column).value)
+            .collect();
+    };
+    let rows = usize::from(rows);
+    let entry = |row: usize, column: &[Value]| {
+        let row = left.values[row..].iter().step_by(rows).copied();
+        rounding.sum_of_products(row.zip(column.iter().copied())).value
+    };
     let columns = right.values.chunks(left.values.len() / rows);
-    columns.flat_map(|column| (0..rows).map(move |place| dot(b, row(place), column).value)).collect()
-}
-
-pub(crate) fn dot<'b>(b: &'b Builder, left: impl IntoIterator<Item = Value>, right: &[Value]) -> Float<'b> {
-    Float::new(b, left.into_iter().zip(right).fold(b.float(0.0), |sum, (x, &y)| b.fma(x, y, sum)))
+    columns.flat_map(|column| (0..rows).map(move |row| entry(row, column))).collect()
 }
 
 fn equal(b: &Builder, x: Value, y: Value) -> Value {

@@ -136,6 +136,7 @@ impl<'a> Invocation<'a> {
             (None, _) => _ = self.bring_into_scope(id, values)?,
         }
         if let Some(values) = values {
+            self.rounding.share(values);
             self.trace(span, || name.to_string(), ty, values);
         }
         Ok(())

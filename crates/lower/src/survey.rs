@@ -7,6 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use shadeloom_lang::tree::{Expr, ExprKind, FunctionId, GlobalId, Module, Type};
 
 use crate::effects::{Effects, Root};
+use crate::trace::is_users;
 
 const HEAVIEST_HASH: u64 = 130;
 
@@ -118,6 +119,16 @@ impl<'a> Survey<'a> {
         effects.takes_fractions
             && effects.weight <= HEAVIEST_HASH
             && self.module[function].result != Type::Void
+    }
+
+    /// Whether the user's code has a long loop, as a fractal or a ray marcher does.
+    pub fn iterates(&mut self) -> bool {
+        let module = self.module;
+        let is_users = |id: &FunctionId| is_users(module, module[*id].span);
+        (0..module.functions.len() as u32)
+            .map(FunctionId)
+            .filter(is_users)
+            .any(|id| self.effects(id).has_long_loop)
     }
 
     /// Whether `function` assigns to an element of `variable` that is chosen at run time.

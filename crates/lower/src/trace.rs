@@ -1,7 +1,7 @@
 //! Sites and traces: what ties the IR back to the user's source.
 
 use shadeloom_ir::{TraceShape, Value};
-use shadeloom_lang::tree::{Expr, ExprKind, FunctionId, Global, Scalar, Span, Storage, Type};
+use shadeloom_lang::tree::{Expr, ExprKind, FunctionId, Global, Module, Scalar, Span, Storage, Type};
 
 use crate::Invocation;
 use crate::types::scalar_of;
@@ -9,16 +9,15 @@ use crate::types::scalar_of;
 /// A larger array is traced only where single elements are assigned.
 const LARGEST_TRACE: usize = 256;
 
-impl Invocation<'_> {
-    pub(crate) fn is_users(&self, span: Span) -> bool {
-        let source = self.module.sources.get(span.source as usize);
-        source.is_some_and(|source| !source.is_built_in())
-    }
+pub(crate) fn is_users(module: &Module, span: Span) -> bool {
+    module.sources.get(span.source as usize).is_some_and(|source| !source.is_built_in())
+}
 
+impl Invocation<'_> {
     /// Says that later operations come from `span`. Built-in code keeps the site of its caller.
     pub(crate) fn at(&mut self, span: Span) {
         let site = self.sites.get(&span).copied().unwrap_or_else(|| {
-            let site = self.is_users(span).then(|| self.b.add_site(self.module.location(span)));
+            let site = is_users(self.module, span).then(|| self.b.add_site(self.module.location(span)));
             self.sites.insert(span, site);
             site
         });
@@ -28,7 +27,7 @@ impl Invocation<'_> {
     }
 
     pub(crate) fn trace(&mut self, span: Span, name: impl FnOnce() -> String, ty: &Type, values: &[Value]) {
-        if self.keeps_traces && values.len() <= LARGEST_TRACE && self.is_users(span) {
+        if self.keeps_traces && values.len() <= LARGEST_TRACE && is_users(self.module, span) {
             self.at(span);
             self.trace_parts(&name(), ty, values);
         }

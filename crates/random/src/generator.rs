@@ -8,7 +8,7 @@ const TYPES: [Type; 5] = [Type::Float, Type::Float, Type::Int, Type::Int, Type::
 const DEEPEST: usize = 4;
 
 const EXACT_UNARY: [UnaryOp; 8] = [Neg, Abs, Floor, Ceil, Trunc, Round, Not, FloatToInt];
-const OTHER_UNARY: [UnaryOp; 22] = [
+const OTHER_UNARY: [UnaryOp; 28] = [
     Sqrt,
     IntToFloat,
     FloatBits,
@@ -31,6 +31,12 @@ const OTHER_UNARY: [UnaryOp; 22] = [
     Exp2,
     Log,
     Log2,
+    MesaSin,
+    MesaCos,
+    MesaExp,
+    MesaExp2,
+    MesaLog,
+    MesaLog2,
 ];
 const EXACT_BINARY: [BinaryOp; 29] = [
     Add,
@@ -63,7 +69,17 @@ const EXACT_BINARY: [BinaryOp; 29] = [
     IntRem,
     UintRem,
 ];
-const OTHER_BINARY: [BinaryOp; 6] = [Add, Sub, Mul, Div, Pow, Atan2];
+const OTHER_BINARY: [BinaryOp; 7] = [Add, Sub, Mul, Div, Pow, MesaPow, Atan2];
+
+/// Every one that the IR has.
+pub fn unary_operations() -> impl Iterator<Item = UnaryOp> {
+    EXACT_UNARY.into_iter().chain(OTHER_UNARY)
+}
+
+/// Every one that the IR has.
+pub fn binary_operations() -> impl Iterator<Item = BinaryOp> {
+    EXACT_BINARY.into_iter().chain(OTHER_BINARY.into_iter().filter(|op| !EXACT_BINARY.contains(op)))
+}
 
 pub(crate) fn generate(b: &Builder, random: Random, recipe: Recipe) -> Vec<Value> {
     let mut generator =

@@ -6,6 +6,8 @@ mod generator;
 
 use shadeloom_ir::{Builder, Program};
 
+pub use generator::{binary_operations, unary_operations};
+
 /// Programs read this many float inputs, float uniforms and buffers.
 pub const INPUTS: u32 = 4;
 pub const UNIFORMS: u32 = 6;

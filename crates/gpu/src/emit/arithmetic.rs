@@ -43,16 +43,16 @@ pub fn unary(w: &Writer, op: UnaryOp, a: Expr) -> Expr {
         UnaryOp::Sqrt => Math::Sqrt,
         UnaryOp::Fract => Math::Fract,
         UnaryOp::InverseSqrt => Math::InverseSqrt,
-        UnaryOp::Sin => Math::Sin,
-        UnaryOp::Cos => Math::Cos,
+        UnaryOp::Sin | UnaryOp::MesaSin => Math::Sin,
+        UnaryOp::Cos | UnaryOp::MesaCos => Math::Cos,
         UnaryOp::Tan => Math::Tan,
         UnaryOp::Asin => Math::Asin,
         UnaryOp::Acos => Math::Acos,
         UnaryOp::Atan => Math::Atan,
-        UnaryOp::Exp => Math::Exp,
-        UnaryOp::Exp2 => Math::Exp2,
-        UnaryOp::Log => Math::Log,
-        UnaryOp::Log2 => Math::Log2,
+        UnaryOp::Exp | UnaryOp::MesaExp => Math::Exp,
+        UnaryOp::Exp2 | UnaryOp::MesaExp2 => Math::Exp2,
+        UnaryOp::Log | UnaryOp::MesaLog => Math::Log,
+        UnaryOp::Log2 | UnaryOp::MesaLog2 => Math::Log2,
     };
     w.math(function, &[a])
 }
@@ -66,7 +66,7 @@ pub fn binary(w: &Writer, op: BinaryOp, a: Expr, b: Expr, of_bools: bool) -> Exp
         BinaryOp::Max | BinaryOp::UintMax => return w.math(Math::Max, &[a, b]),
         BinaryOp::IntMin => return w.bitcast(w.math(Math::Min, &signed()), Uint),
         BinaryOp::IntMax => return w.bitcast(w.math(Math::Max, &signed()), Uint),
-        BinaryOp::Pow => return w.math(Math::Pow, &[a, b]),
+        BinaryOp::Pow | BinaryOp::MesaPow => return w.math(Math::Pow, &[a, b]),
         BinaryOp::Atan2 => return w.math(Math::Atan2, &[a, b]),
         // naga's own "not equal" is false for NaN.
         BinaryOp::NotEqual => return w.not(w.binary(Naga::Equal, a, b)),

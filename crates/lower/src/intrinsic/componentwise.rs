@@ -2,15 +2,22 @@
 
 use std::f32::consts::PI;
 
-use shadeloom_ir::{self as ir, Builder, Float, Int, UnaryOp, Value};
+use shadeloom_ir::{self as ir, Float, Int, UnaryOp, Value};
 use shadeloom_lang::tree::{BinaryOp, Intrinsic, Scalar};
 
 use super::bits;
 use crate::operator;
+use crate::rounding::Rounding;
 
 /// `scalar` is the type of the first argument.
-pub(super) fn apply(b: &Builder, intrinsic: Intrinsic, scalar: Scalar, arguments: &[Value]) -> Value {
+pub(super) fn apply(
+    rounding: &Rounding<'_>,
+    intrinsic: Intrinsic,
+    scalar: Scalar,
+    arguments: &[Value],
+) -> Value {
     use Intrinsic::*;
+    let b = rounding.b;
     let operate = |op| operator::scalar(b, op, scalar, arguments[0], arguments[1]);
     let [min, max] = match scalar {
         Scalar::Float => [ir::BinaryOp::Min, ir::BinaryOp::Max],
@@ -34,7 +41,7 @@ pub(super) fn apply(b: &Builder, intrinsic: Intrinsic, scalar: Scalar, arguments
         Mix if b.type_of(arguments[2]) == ir::Type::Bool => {
             b.select(arguments[2], arguments[1], arguments[0])
         }
-        _ if scalar == Scalar::Float => of_floats(b, intrinsic, arguments),
+        _ if scalar == Scalar::Float => of_floats(rounding, intrinsic, arguments),
         _ => bits::of_ints(b, intrinsic, scalar, arguments).value,
     }
 }
@@ -66,10 +73,11 @@ fn single_operation(intrinsic: Intrinsic) -> Option<UnaryOp> {
     })
 }
 
-fn of_floats(b: &Builder, intrinsic: Intrinsic, arguments: &[Value]) -> Value {
+fn of_floats(rounding: &Rounding<'_>, intrinsic: Intrinsic, arguments: &[Value]) -> Value {
     use Intrinsic::*;
+    let b = rounding.b;
     if let Some(op) = single_operation(intrinsic) {
-        return b.unary(op, arguments[0]);
+        return b.unary(if rounding.is_fused() { op } else { op.like_mesa() }, arguments[0]);
     }
     let [x, y, z] = [0, 1, 2].map(|place| Float::new(b, *arguments.get(place).unwrap_or(&arguments[0])));
     let result = match intrinsic {
@@ -83,15 +91,17 @@ fn of_floats(b: &Builder, intrinsic: Intrinsic, arguments: &[Value]) -> Value {
         Asinh => sign(x) * (x.abs() + x.mul_add(x, 1.0).sqrt()).log(),
         Acosh => (x + x.mul_add(x, -1.0).sqrt()).log(),
         Atanh => ((1.0 + x) / (1.0 - x)).log() * 0.5,
-        Pow => power(x, y),
+        Pow => power(rounding, x, y),
         Sign => sign(x),
         Mix if x.value == y.value => x,
         // Unlike `x + (y - x) * z`, this is exact at both ends.
+        Mix if !rounding.is_fused() && are_close_constants(x, y) => x + (y - x) * z,
         Mix => y.mul_add(z, x * (1.0 - z)),
         Step => y.at_least(x).select(1.0, 0.0),
         Smoothstep => {
-            let share = ((z - x) * (1.0 / (y - x))).clamp(0.0, 1.0);
-            share * share * share.mul_add(-2.0, 3.0)
+            let share = if rounding.is_fused() { (z - x) * (1.0 / (y - x)) } else { (z - x) / (y - x) };
+            let share = share.clamp(0.0, 1.0);
+            share * (share * share.mul_add(-2.0, 3.0))
         }
         Fma => x.mul_add(y, z),
         Ldexp => scale_by_power_of_two(x, Int::new(b, y.value)),
@@ -104,22 +114,37 @@ pub(super) fn sign(x: Float<'_>) -> Float<'_> {
     x.greater(0.0).select(1.0, x.less(0.0).select(-1.0, 0.0))
 }
 
+fn known(x: Float<'_>) -> Option<f32> {
+    x.builder.constant(x.value).map(f32::from_bits)
+}
+
+/// Whether their difference keeps most of the bits of both.
+fn are_close_constants(x: Float<'_>, y: Float<'_>) -> bool {
+    known(x).zip(known(y)).is_some_and(|(x, y)| (1.0 / 2048.0..=2048.0).contains(&(x / y).abs()))
+}
+
 /// Drivers multiply out small whole powers, so shaders rely on those working for a negative base.
-fn power<'b>(base: Float<'b>, exponent: Float<'b>) -> Float<'b> {
-    let known = |value: Float<'_>| value.builder.constant(value.value).map(f32::from_bits);
+fn power<'b>(rounding: &Rounding<'b>, base: Float<'b>, exponent: Float<'b>) -> Float<'b> {
+    let b = rounding.b;
+    let (exp2, pow) = if rounding.is_fused() {
+        (UnaryOp::Exp2, ir::BinaryOp::Pow)
+    } else {
+        (UnaryOp::MesaExp2, ir::BinaryOp::MesaPow)
+    };
+    let general = || Float::new(b, b.binary(pow, base.value, exponent.value));
     let product = match (known(base), known(exponent)) {
         (_, Some(1.0)) => base,
         (_, Some(2.0)) => base * base,
         (_, Some(3.0)) => base * base * base,
         (_, Some(4.0)) => (base * base) * (base * base),
-        (Some(2.0), _) => return exponent.exp2(),
-        _ => return base.pow(exponent),
+        (Some(2.0), _) => return Float::new(b, b.unary(exp2, exponent.value)),
+        _ => return general(),
     };
-    if !base.builder.detail().traces {
+    if !b.detail().traces {
         return product;
     }
     // The NaN loses the maximum, so the value is the same, but the debugger sees it depend on a bad power.
-    base.less(0.0).select(product.max(base.pow(exponent)), product)
+    base.less(0.0).select(product.max(general()), product)
 }
 
 /// In two steps, since the factor itself may be too large or small for a float.

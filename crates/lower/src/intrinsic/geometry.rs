@@ -1,25 +1,31 @@
 //! Built-in functions of whole vectors and matrices.
 
-use shadeloom_ir::{Builder, Float, Value, Vector};
+use shadeloom_ir::{Float, Value, Vector};
 use shadeloom_lang::tree::{BinaryOp, Intrinsic, Scalar, Type};
 use smallvec::{SmallVec, smallvec};
 
 use super::componentwise::sign;
 use crate::Values;
-use crate::operator::{self, dot};
+use crate::operator;
+use crate::rounding::Rounding;
 use crate::types::{component, scalar_of};
 
 /// `None` for any other function. `first` is the type of the first argument.
-pub(super) fn apply(b: &Builder, intrinsic: Intrinsic, first: &Type, arguments: &[Values]) -> Option<Values> {
+pub(super) fn apply(
+    rounding: &Rounding<'_>,
+    intrinsic: Intrinsic,
+    first: &Type,
+    arguments: &[Values],
+) -> Option<Values> {
     use Intrinsic::*;
-    let x = &arguments[0];
+    let (b, x) = (rounding.b, &arguments[0]);
     let part = |argument: usize, place: usize| Float::new(b, component(&arguments[argument], place));
     let each = |one: &dyn Fn(usize) -> Value| (0..x.len()).map(one).collect::<Values>();
-    let product = |left: usize, right: usize| dot(b, arguments[left].iter().copied(), &arguments[right]);
+    let product = |left: usize, right: usize| rounding.dot(&arguments[left], &arguments[right]);
     let rows = if let Type::Matrix { rows, .. } = *first { rows.into() } else { 1 };
     Some(match intrinsic {
-        Length => smallvec![length(b, x)],
-        Distance => smallvec![length(b, &each(&|place| (part(0, place) - part(1, place)).value))],
+        Length => smallvec![length(rounding, x)],
+        Distance => smallvec![length(rounding, &each(&|place| (part(0, place) - part(1, place)).value))],
         Dot if scalar_of(first) != Scalar::Float => {
             let int = |op, x, y| operator::scalar(b, op, Scalar::Int, x, y);
             let terms = x.iter().zip(&arguments[1]).map(|(&x, &y)| int(BinaryOp::Multiply, x, y));
@@ -38,50 +44,61 @@ pub(super) fn apply(b: &Builder, intrinsic: Intrinsic, first: &Type, arguments: 
         }
         Reflect => {
             let along = product(1, 0) * -2.0;
-            each(&|place| along.mul_add(part(1, place), part(0, place)).value)
+            each(&|place| rounding.mul_add(along, part(1, place), part(0, place)).value)
         }
         Refract => {
             let (cosine, ratio) = (product(1, 0), part(2, 0));
-            let squared = 1.0 - ratio * ratio * (1.0 - cosine * cosine);
-            let along = -ratio.mul_add(cosine, squared.max(0.0).sqrt());
+            let squared = 1.0 - ratio * (ratio * (1.0 - cosine * cosine));
+            let along = -rounding.mul_add(ratio, cosine, squared.max(0.0).sqrt());
             each(&|place| {
-                squared.less(0.0).select(0.0, along.mul_add(part(1, place), ratio * part(0, place))).value
+                squared
+                    .less(0.0)
+                    .select(0.0, rounding.mul_add(along, part(1, place), ratio * part(0, place)))
+                    .value
             })
         }
         OuterProduct => (0..arguments[1].len())
             .flat_map(|column| each(&|row| (part(0, row) * part(1, column)).value))
             .collect(),
         Transpose => (0..rows).flat_map(|row| x[row..].iter().step_by(rows).copied()).collect(),
-        Determinant => smallvec![determinant(b, x, rows).value],
+        Determinant => smallvec![determinant(rounding, x, rows).value],
         Inverse => {
-            let scale = 1.0 / determinant(b, x, rows);
-            each(&|place| (cofactor(b, x, rows, place % rows, place / rows) * scale).value)
+            let scale = 1.0 / determinant(rounding, x, rows);
+            each(&|place| (cofactor(rounding, x, rows, place % rows, place / rows) * scale).value)
         }
         _ => return None,
     })
 }
 
-fn length(b: &Builder, vector: &[Value]) -> Value {
+fn length(rounding: &Rounding<'_>, vector: &[Value]) -> Value {
     match *vector {
-        [x] => Float::new(b, x).abs().value,
-        _ => dot(b, vector.iter().copied(), vector).sqrt().value,
+        [x] => Float::new(rounding.b, x).abs().value,
+        _ => rounding.dot(vector, vector).sqrt().value,
     }
 }
 
 /// By the first column. The builder merges the minors that repeat.
-fn determinant<'b>(b: &'b Builder, matrix: &[Value], size: usize) -> Float<'b> {
-    let entry = |place: usize| Float::new(b, matrix[place]);
+fn determinant<'b>(rounding: &Rounding<'b>, matrix: &[Value], size: usize) -> Float<'b> {
+    let entry = |place: usize| Float::new(rounding.b, matrix[place]);
     match size {
         1 => entry(0),
         // Unfused, so that equal columns give exactly zero.
         2 => entry(0) * entry(3) - entry(2) * entry(1),
-        _ => dot(b, (0..size).map(|row| cofactor(b, matrix, size, 0, row).value), &matrix[..size]),
+        _ => rounding.sum_of_products(
+            (0..size).map(|row| (cofactor(rounding, matrix, size, 0, row).value, matrix[row])),
+        ),
     }
 }
 
-fn cofactor<'b>(b: &'b Builder, matrix: &[Value], size: usize, column: usize, row: usize) -> Float<'b> {
+fn cofactor<'b>(
+    rounding: &Rounding<'b>,
+    matrix: &[Value],
+    size: usize,
+    column: usize,
+    row: usize,
+) -> Float<'b> {
     let kept = (0..matrix.len()).filter(|place| place / size != column && place % size != row);
     let minor: SmallVec<[Value; 9]> = kept.map(|place| matrix[place]).collect();
-    let value = determinant(b, &minor, size - 1);
+    let value = determinant(rounding, &minor, size - 1);
     if (column + row).is_multiple_of(2) { value } else { -value }
 }

@@ -6,7 +6,7 @@ mod geometry;
 mod texture;
 
 use shadeloom_ir::{Axis, Bool, Float, Value};
-use shadeloom_lang::tree::{Expr, Intrinsic, Scalar};
+use shadeloom_lang::tree::{Expr, Intrinsic};
 use shadeloom_source::Diagnostic;
 use smallvec::{SmallVec, smallvec};
 
@@ -55,18 +55,18 @@ impl<'a> Invocation<'a> {
                 .zip(derivatives(Axis::Y))
                 .map(|(x, y)| (x.abs() + y.abs()).value)
                 .collect(),
-            Dot if self.frame.is_hash && scalar_of(&call.ty) == Scalar::Float => {
-                let products =
-                    values[0].iter().zip(&values[1]).map(|(&x, &y)| Float::new(b, x) * Float::new(b, y));
-                smallvec![products.rfold(Float::constant(b, 0.0), |sum, product| sum + product).value]
-            }
             Any => smallvec![flags().fold(Bool::constant(b, false), |any, flag| any | flag).value],
             All => smallvec![flags().fold(Bool::constant(b, true), |all, flag| all & flag).value],
-            _ => geometry::apply(b, intrinsic, &inputs[0].ty, &values)
+            _ => geometry::apply(&self.rounding, intrinsic, &inputs[0].ty, &values)
                 .or_else(|| bits::pack(b, intrinsic, &values[0]))
                 .unwrap_or_else(|| {
                     let one = |place| {
-                        componentwise::apply(b, intrinsic, scalar_of(&inputs[0].ty), &across(&values, place))
+                        componentwise::apply(
+                            &self.rounding,
+                            intrinsic,
+                            scalar_of(&inputs[0].ty),
+                            &across(&values, place),
+                        )
                     };
                     (0..call.ty.scalar_count()).map(one).collect()
                 }),

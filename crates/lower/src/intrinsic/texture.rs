@@ -5,7 +5,6 @@ use shadeloom_lang::tree::{Expr, SamplerType, Scalar, TextureCall, TextureForm, 
 use shadeloom_source::Diagnostic;
 use smallvec::smallvec;
 
-use crate::operator::dot;
 use crate::types::{convert_all, dimension, scalar_of};
 use crate::{Invocation, Result, Stage, Values};
 
@@ -117,7 +116,7 @@ impl Invocation<'_> {
         };
         let [across, down] = [Axis::X, Axis::Y].map(|axis| {
             let slopes: Values = texels.iter().map(|part| self.derivative(axis, part.value).value).collect();
-            dot(b, slopes.iter().copied(), &slopes)
+            self.rounding.dot(&slopes, &slopes)
         });
         let level = across.max(down).log2() * 0.5;
         smallvec![level.clamp(0.0, side(LEVELS_AXIS) - 1.0).value, level.value]

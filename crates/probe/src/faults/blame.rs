@@ -256,7 +256,10 @@ impl<'b> Blamer<'b> {
         let can_absorb = matches!(
             self.source[result].op,
             Op::Unary(Exp | Exp2 | Atan | Tanh | InverseSqrt, _)
-                | Op::Binary(Div | Min | Max | Pow | Atan2 | Less | LessEqual | Equal | NotEqual, ..)
+                | Op::Binary(
+                    Div | Min | Max | Pow | MesaPow | Atan2 | Less | LessEqual | Equal | NotEqual,
+                    ..
+                )
         );
         if site.is_none() || !can_absorb {
             return blame;

@@ -34,14 +34,13 @@ pub(super) fn is_finite(b: &Builder, value: Value) -> Bool<'_> {
 /// Whether `op` made a NaN or an infinity of finite operands. `None` if it never can.
 pub(super) fn makes_non_finite<'b>(b: &'b Builder, op: &Op, result: Value) -> Option<Bool<'b>> {
     use {BinaryOp::*, UnaryOp::*};
-    let can = matches!(
-        op,
-        Op::Unary(
-            Sqrt | InverseSqrt | Tan | Asin | Acos | Exp | Exp2 | Log | Log2 | BitsToFloat | HalfToFloat,
-            _
-        ) | Op::Binary(Add | Sub | Mul | Div | Pow, ..)
-            | Op::Fma(..)
-    );
+    let can = match *op {
+        Op::Unary(op, _) => matches!(
+            op.plain(),
+            Sqrt | InverseSqrt | Tan | Asin | Acos | Exp | Exp2 | Log | Log2 | BitsToFloat | HalfToFloat
+        ),
+        _ => matches!(op, Op::Binary(Add | Sub | Mul | Div | Pow | MesaPow, ..) | Op::Fma(..)),
+    };
     can.then(|| {
         op.operands().into_iter().fold(!is_finite(b, result), |all, operand| all & is_finite(b, operand))
     })
@@ -54,7 +53,7 @@ pub(super) fn is_undefined<'b>(b: &'b Builder, op: &Op) -> Option<Bool<'b>> {
     let ([x, y], [i, j]) =
         ([left, right].map(|side| Float::new(b, side)), [left, right].map(|side| Int::new(b, side)));
     Some(match op {
-        Pow => x.equals(0.0) & y.at_most(0.0),
+        Pow | MesaPow => x.equals(0.0) & y.at_most(0.0),
         Atan2 => x.equals(0.0) & y.equals(0.0),
         IntRem => i.less(0) | j.less(1),
         IntDiv | UintDiv | UintRem => j.equals(0),
@@ -173,10 +172,11 @@ pub(super) fn spell(op: &Op, operands: &[Number]) -> String {
         Op::Binary(ShiftLeft, ..) => infix("<<"),
         Op::Binary(ShiftRightSigned | ShiftRightUnsigned, ..) => infix(">>"),
         Op::Binary(Atan2, ..) => call("atan"),
+        Op::Binary(BinaryOp::MesaPow, ..) => call("pow"),
         Op::Binary(op, ..) => call(&format!("{op:?}").to_lowercase()),
         Op::Unary(UnaryOp::BitsToFloat, _) => call("intBitsToFloat"),
         Op::Unary(UnaryOp::HalfToFloat, _) => call("unpackHalf2x16"),
-        Op::Unary(op, _) => call(&format!("{op:?}").to_lowercase()),
+        Op::Unary(op, _) => call(&format!("{:?}", op.plain()).to_lowercase()),
         _ => call("fma"),
     }
 }

@@ -360,6 +360,24 @@ fn an_export_wires_its_buffers_and_samplers() {
 }
 
 #[test]
+fn hashes_and_fractals_are_rounded_as_mesa_rounds_them() {
+    for shader in shaders_in("cases/rounding") {
+        let name = shader.to_str().unwrap();
+        let ours = Folder::new().render(&[name, "--size", "64x64", "--time", "1.25"]);
+        Tolerance::GLSL.assert_close(name, &ours, &open(&shader.with_extension("png")));
+    }
+}
+
+#[test]
+fn an_image_that_a_tabs_comment_names_is_found_in_any_case_or_said_to_be_missing() {
+    let reading = |file| format!("// iChannel0: {file}\n{}", toy("texelFetch(iChannel0, ivec2(0), 0)"));
+    let folder = folder(&[("a.frag", &reading("FLAG.png")), ("b.frag", &reading("lost.png"))]);
+    assert_eq!(folder.render(&["a.frag", "--size", "2x2"])[(0, 0)], BLUE);
+    let told = folder.run(&["render", "b.frag", "--size", "2x2", "--device", "cpu"]).succeeded().stderr;
+    assert!(told.contains("lost.png"), "{told}");
+}
+
+#[test]
 fn tabs_are_wired_by_number_unless_set() {
     let folder = folder(&[
         ("toy/Image.frag", &toy("texture(iChannel1, p)")),
@@ -389,6 +407,9 @@ fn glslviewers_batch_lines_work_as_they_are() {
     run("-E sequence,10,16,0.5").succeeded();
     assert_eq!(["00000.png", "00002.png"].map(|name| folder.picture(name)[(0, 0)][0]), [10, 14]);
     assert!(!folder.path("00003.png").exists());
+    run("-e floor,off -e debug,off -E screenshot,50%d.png").succeeded();
+    assert_eq!(folder.picture("50%d.png"), folder.picture("a.png"));
+    run("-e debug,on -E screenshot,a.png").failed_with(&["`debug,on` is not supported"]);
     run("-e u_bleu,1 -E screenshot,a.png").failed_with(&["u_blue"]);
     run("--video 0 -E screenshot,a.png").failed_with(&["--video"]);
 }

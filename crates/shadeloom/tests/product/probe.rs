@@ -74,6 +74,8 @@ fn traced_values_are_the_pictures_own_bit_for_bit() {
     let shader = "uniform sampler2D u_tex0;
 void main() {
     vec2 p = sin(gl_FragCoord.xy * 12.9898) * 3.7;
+    vec2 unset;
+    for (int turn = 0; turn < 30; turn++) p = unset + vec2(p.x * p.x - p.y * 0.3, 1.0) * 0.1 + 3.0 * cos(p.yx + 0.2 + 1.0);
     gl_FragColor = texture2D(u_tex0, p) * fract(p.x * 43758.5) + fwidth(p.y) * pow(abs(p.x), 1.7);
 }";
     let folder = Folder::with(&[("a.frag", shader)]);
@@ -170,6 +172,18 @@ float4 frag(float4 p : SV_POSITION) : SV_Target {
     return sqrt(8 - p.x); // here
 }";
     planted(&[("a.shader", &unity(code))], "nan");
+}
+
+#[test]
+fn godot_2_faults_are_traced_to_their_lines() {
+    let material = r#"[gd_resource type="ShaderMaterial" format=1]
+[sub_resource type="MaterialShader" id=1]
+_code = { "fragment":"float depth = UV.x - 2.0;
+DIFFUSE = vec3(sqrt(depth), 0, 0); // here
+", "light":"", "vertex":"" }
+[resource]
+shader/shader = SubResource( 1 )"#;
+    planted(&[("a.tres", material)], "nan");
 }
 
 #[test]

@@ -153,7 +153,7 @@ pub fn unary(op: UnaryOp, x: Interval) -> Interval {
         return Interval::exactly(op.apply(bits), to);
     }
     let positive = || x.within(0.0, f64::INFINITY);
-    let result = match op {
+    let result = match op.plain() {
         Neg => x.ends(|x| -x),
         Abs => x.abs(),
         Floor => x.ends(f64::floor),
@@ -223,7 +223,7 @@ pub fn binary(op: BinaryOp, x: Interval, y: Interval, ty: Type) -> Interval {
         ShiftLeft | ShiftRightSigned | ShiftRightUnsigned if y.low == y.high => {
             shift(op, x, y.low as i32 & 31)
         }
-        Pow => {
+        Pow | MesaPow => {
             let base = x.within(0.0, f64::INFINITY);
             // The CPU takes an infinite base for the largest finite one.
             let capped = base.corners(y, |x, y| libm::pow(x.min(f32::MAX.into()), y));
@@ -301,71 +301,13 @@ mod tests {
 
     #[test]
     fn every_result_is_inside_its_interval() {
-        use {BinaryOp::*, UnaryOp::*};
         let random = &mut TestRng::from_seed(RngAlgorithm::ChaCha, &[7; 32]);
-        let unaries = [
-            Neg,
-            Abs,
-            Floor,
-            Ceil,
-            Trunc,
-            Round,
-            Sqrt,
-            Not,
-            FloatToInt,
-            IntToFloat,
-            FloatToUint,
-            UintToFloat,
-            Fract,
-            InverseSqrt,
-            Sin,
-            Cos,
-            Tan,
-            Asin,
-            Acos,
-            Atan,
-            Tanh,
-            Exp,
-            Exp2,
-            Log,
-            Log2,
-        ];
-        let binaries = [
-            Add,
-            Sub,
-            Mul,
-            Div,
-            Min,
-            Max,
-            Less,
-            LessEqual,
-            Equal,
-            NotEqual,
-            IntAdd,
-            IntSub,
-            IntMul,
-            IntDiv,
-            IntMin,
-            IntMax,
-            UintMin,
-            IntLess,
-            IntEqual,
-            And,
-            Or,
-            ShiftLeft,
-            ShiftRightSigned,
-            ShiftRightUnsigned,
-            IntRem,
-            UintRem,
-            Pow,
-            Atan2,
-        ];
         for round in 0..1500 {
-            for op in unaries {
+            for op in shadeloom_random::unary_operations() {
                 let (x, a) = operand(random, op.signature().0);
                 assert!(holds(unary(op, x), op.apply(a), op.signature().1), "{op:?} of {a:#x} in {x:?}");
             }
-            for op in binaries {
+            for op in shadeloom_random::binary_operations() {
                 let (from, to) = op.signature(if round % 2 == 0 { Type::Bool } else { Type::Int });
                 let ((x, a), (y, b)) = (operand(random, from), operand(random, from));
                 assert!(

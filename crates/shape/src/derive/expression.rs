@@ -90,11 +90,12 @@ impl Language {
     /// Fails with what the language lacks.
     pub(super) fn unary(self, op: UnaryOp, a: &Expression) -> Result<Expression, String> {
         use UnaryOp::*;
-        let same = format!("{op:?}($a)").to_lowercase();
+        let same = format!("{:?}($a)", op.plain()).to_lowercase();
         let pattern = match op {
             Neg => "-$A",
             Not => self.pick("!$A", "(not $A)"),
             Sqrt | Sin | Cos | Tan | Asin | Acos | Atan | Tanh | Exp | Log => &same,
+            MesaSin | MesaCos | MesaExp | MesaLog => &same,
             Abs => self.pick(&same, "absf($a)"),
             Floor => self.pick(&same, "floorf($a)"),
             Ceil => self.pick(&same, "ceilf($a)"),
@@ -102,8 +103,8 @@ impl Language {
             Round => self.pick("roundEven($a)", "roundf($a)"),
             Fract => self.pick(&same, "fposmod($a, 1.0)"),
             InverseSqrt => self.pick(&same, "(1.0 / sqrt($a))"),
-            Exp2 => self.pick(&same, "pow(2.0, $a)"),
-            Log2 => self.pick(&same, "(log($a) / log(2.0))"),
+            Exp2 | MesaExp2 => self.pick(&same, "pow(2.0, $a)"),
+            Log2 | MesaLog2 => self.pick(&same, "(log($a) / log(2.0))"),
             FloatToInt => "int($a)",
             IntToFloat => "float($a)",
             FloatToUint => self.pick("int(uint($a))", "wrapi(int($a), -0x80000000, 0x80000000)"),
@@ -163,7 +164,7 @@ impl Language {
             Max => self.pick("max($a, $b)", "maxf($a, $b)"),
             IntMin => self.pick("min($a, $b)", "mini($a, $b)"),
             IntMax => self.pick("max($a, $b)", "maxi($a, $b)"),
-            Pow => "pow($a, $b)",
+            Pow | MesaPow => "pow($a, $b)",
             Atan2 => self.pick("atan($a, $b)", "atan2($a, $b)"),
         };
         Expression::fill(pattern, a, b)

@@ -34,7 +34,7 @@ fn over<'b>(top: Float<'b>, bottom: Float<'b>) -> Float<'b> {
 }
 
 fn unary<'b>(op: UnaryOp, result: Float<'b>, x: Float<'b>, dx: Float<'b>) -> Float<'b> {
-    match op {
+    match op.plain() {
         _ if is_zero(dx) => dx,
         UnaryOp::Neg => -dx,
         UnaryOp::Abs => x.less(0.0).select(-dx, dx),
@@ -71,7 +71,9 @@ fn binary<'b>(
         BinaryOp::Div => (dx - result * dy) / y,
         BinaryOp::Min => y.less(x).select(dy, dx),
         BinaryOp::Max => y.greater(x).select(dy, dx),
-        BinaryOp::Pow => over(y * result * dx, x) + x.equals(0.0).select(0.0, result * x.log() * dy),
+        BinaryOp::Pow | BinaryOp::MesaPow => {
+            over(y * result * dx, x) + x.equals(0.0).select(0.0, result * x.log() * dy)
+        }
         BinaryOp::Atan2 => over(y * dx - x * dy, x * x + y * y),
         _ => Float::constant(x.builder, 0.0),
     }

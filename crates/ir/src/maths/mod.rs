@@ -3,6 +3,8 @@
 //! The CPU back ends compile these formulas, and constant folding and the evaluator run them, so all
 //! agree bit for bit. A GPU uses its own.
 
+mod mesa;
+
 use std::f32::consts::{FRAC_1_PI, FRAC_1_SQRT_2, FRAC_PI_2, LN_2, LOG2_E, PI};
 use std::sync::OnceLock;
 
@@ -33,8 +35,14 @@ fn unary(b: &Builder, op: UnaryOp, a: Value) -> Value {
         UnaryOp::Tanh => tanh(x),
         UnaryOp::Exp => exp2(x * LOG2_E),
         UnaryOp::Exp2 => exp2(x),
-        UnaryOp::Log => log2(x) * LN_2,
-        UnaryOp::Log2 => log2(x),
+        UnaryOp::Log => log2(x, log2_of_finite) * LN_2,
+        UnaryOp::Log2 => log2(x, log2_of_finite),
+        UnaryOp::MesaSin => mesa::sine(x),
+        UnaryOp::MesaCos => mesa::cosine(x),
+        UnaryOp::MesaExp => mesa::exp2(x * LOG2_E),
+        UnaryOp::MesaExp2 => mesa::exp2(x),
+        UnaryOp::MesaLog => log2(x, mesa::log2_of_finite) * LN_2,
+        UnaryOp::MesaLog2 => log2(x, mesa::log2_of_finite),
         primitive => return b.unary(primitive, a),
     };
     result.value
@@ -48,6 +56,7 @@ fn binary(b: &Builder, op: BinaryOp, left: Value, right: Value) -> Value {
         BinaryOp::IntRem => (i - i / j * j).value,
         BinaryOp::UintRem => (i - Int::new(b, b.binary(BinaryOp::UintDiv, left, right)) * j).value,
         BinaryOp::Pow => x.equals(0.0).select(0.0, exp2(y * log2_of_finite(x))).value,
+        BinaryOp::MesaPow => x.equals(0.0).select(0.0, mesa::exp2(y * mesa::log2_of_finite(x))).value,
         BinaryOp::Atan2 => atan2(x, y).value,
         primitive => b.binary(primitive, left, right),
     }
@@ -103,8 +112,8 @@ fn exp2(x: Float<'_>) -> Float<'_> {
         * (rounded.to_bits() << 23).bits_to_float()
 }
 
-fn log2(x: Float<'_>) -> Float<'_> {
-    x.equals(0.0).select(f32::NEG_INFINITY, x.equals(f32::INFINITY).select(x, log2_of_finite(x)))
+fn log2(x: Float<'_>, of_finite: fn(Float<'_>) -> Float<'_>) -> Float<'_> {
+    x.equals(0.0).select(f32::NEG_INFINITY, x.equals(f32::INFINITY).select(x, of_finite(x)))
 }
 
 /// Zero counts as 2^-127, and infinity as 2^128.
