@@ -230,8 +230,12 @@ pub fn binary(op: BinaryOp, x: Interval, y: Interval, ty: Type) -> Interval {
             let powers = base.corners(y, libm::pow).hull(capped).with_relative_margin();
             if base.low == 0.0 { Interval { low: 0.0, ..powers } } else { powers }
         }
-        Atan2 if y.low > 0.0 || !x.contains(0.0) => x.corners(y, libm::atan2).with_margin(),
-        Atan2 => Interval::new(-PI, PI).with_margin().or_nan(!has_no_nan),
+        Atan2 => {
+            let is_unbroken = y.low > 0.0 || !x.contains(0.0);
+            let angles = if is_unbroken { x.corners(y, libm::atan2) } else { Interval::new(-PI, PI) };
+            // The CPU divides one by the other.
+            angles.with_margin().or_nan(!has_no_nan || !(x.is_finite() || y.is_finite()))
+        }
         _ => Interval::any(to),
     };
     result.stored_as(to)
