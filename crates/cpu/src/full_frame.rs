@@ -15,6 +15,7 @@ use crate::kernels::{Stage, plane_inputs};
 use crate::pixel::{Color, Merger};
 use crate::sampling::{Sampling, TextureKind};
 use crate::storage::{BAND_ROWS, Band, Storage, hull, words_in};
+use crate::tasks::deal;
 
 /// Few enough that many threads finish together.
 const TASK_ROWS: usize = 4;
@@ -70,8 +71,7 @@ impl Grid {
                     .for_each(|(task, rows)| task.push(rows));
             }
         }
-        let tasks = tasks.par_iter_mut().with_max_len(1).enumerate();
-        tasks.try_for_each(|(number, planes)| self.run(bound, number * TASK_ROWS, 0..width, planes))
+        deal(&mut tasks, |number, planes| self.run(bound, number * TASK_ROWS, 0..width, planes))
     }
 
     /// Where the sources hold only their background, one pixel is worked out and the rest are cleared to it.

@@ -13,6 +13,7 @@ mod raster;
 mod renderer;
 mod sampling;
 mod storage;
+mod tasks;
 mod vertices;
 mod watch;
 

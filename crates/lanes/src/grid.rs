@@ -78,7 +78,7 @@ impl Table {
         [lanes, stride]: [usize; 2],
         pixel_of: impl Fn(usize) -> usize,
     ) {
-        let centres: Vec<_> = (0..lanes).map(|lane| (pixel_of(lane) as f32 + 0.5).to_bits()).collect();
+        let centres: Vec<_> = (0..lanes).map(|lane| (pixel_of(lane) as i32 as f32 + 0.5).to_bits()).collect();
         let mut outputs: Vec<_> = words.chunks_mut(stride).take(self.values).collect();
         let run = Run { lanes, shared: &[], inputs: &centres, outputs: &mut outputs };
         self.interpreter.run(draw, frame, run).expect("hoisted work has no loops");
@@ -138,7 +138,7 @@ impl GridKernel {
             // Spare lanes repeat real pixels, since made-up ones might never leave a loop.
             let column_of = |lane| match layout.column_of(first + lane) {
                 column if column < padded_width => column,
-                spare => padded_width - layout.rows + spare % layout.rows,
+                spare => padded_width - layout.rows + (spare & (layout.rows - 1)),
             };
             self.columns.fill(draw, frame, &mut words, [lanes, layout.stride()], column_of);
             words
@@ -151,12 +151,16 @@ impl GridKernel {
         let (count, lanes_each) = (height.div_ceil(rows), rows * rows);
         let lanes = (count * lanes_each).next_multiple_of(WIDEST).max(WIDEST);
         let mut words = vec![0; values * lanes];
-        self.rows.fill(draw, frame, &mut words, [lanes, lanes], |lane| lane / rows);
-        let quad = |line: usize, value: usize| {
-            let start = value * lanes + line * lanes_each;
-            std::array::from_fn(|lane| words[start + lane * (rows - 1)])
-        };
-        (0..count).flat_map(|line| (0..values).map(move |value| quad(line, value))).collect()
+        self.rows.fill(draw, frame, &mut words, [lanes, lanes], |lane| lane >> rows.ilog2());
+        let mut quads = vec![[0; 4]; count * values];
+        for (value, words) in words.chunks(lanes).enumerate() {
+            for (quad, line) in
+                quads.iter_mut().skip(value).step_by(values).zip(words.chunks_exact(lanes_each))
+            {
+                *quad = line.first_chunk().copied().unwrap_or([line[0]; 4]);
+            }
+        }
+        quads
     }
 }
 

@@ -198,6 +198,20 @@ fn integer_division_is_exact() {
 }
 
 #[test]
+fn regrouped_sums_keep_their_bits() {
+    let b = Builder::default();
+    let [x, y] = [0, 1].map(|slot| Float::new(&b, b.input(slot, Type::Float)));
+    let [i, j] = [x, y].map(Float::to_bits);
+    let floats = [0.0, -0.0, 3.0, -1e29, f32::MAX].map(|term| (term - x * 2.0).value);
+    let ints = [(i + 7) + j, i + (j + i32::MAX), (i + 1) + (j + -1)].map(|sum| sum.value);
+    let (program, random) = (b.finish(&[&floats[..], &ints].concat()), &mut Random::new(1));
+    let awkward = [0.0, -0.0, 1e-45, 1.5, 0.1, f32::MAX, 0.6 * f32::MAX, f32::NEG_INFINITY];
+    let inputs: Vec<_> =
+        awkward.iter().map(|x| vec![[x.to_bits(); 4], [0; 4].map(|_| random.word())]).collect();
+    check_lanes(&program, &Data::random(random), &inputs, "regrouping");
+}
+
+#[test]
 fn one_endless_lane_runs_out_of_fuel() {
     let b = Builder::default();
     let counter = Int::new(&b, b.begin_loop(&[b.input(0, Type::Int)])[0]);

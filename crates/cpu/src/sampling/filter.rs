@@ -27,7 +27,8 @@ struct Mip<'b> {
 
 impl<'b> Mip<'b> {
     fn index(&self, [x, y, z]: [Int<'b>; 3]) -> Int<'b> {
-        (z * self.rows + y) * self.stride + x + self.origin
+        let [(x, across), (y, down)] = [x, y].map(split_constant);
+        (z * self.rows + y) * self.stride + x + (self.stride * down + across + self.origin)
     }
 }
 
@@ -98,15 +99,16 @@ impl<'b> Texture<'b> {
     /// The first of two neighbouring columns or rows, and the share of the second.
     fn pair(&self, place: &Place<'b>, mip: &Mip<'b>, axis: usize) -> (Int<'b>, Float<'b>) {
         let side = mip.size[axis].to_float();
-        let position = self.folded(place, mip, axis, 0.0).mul_add(side, -0.5);
-        let (position, first) = if self.kind.border == Border::None {
-            let position = position.clamp(0.0, side - 1.0);
-            (position, position.floor().min((side - 2.0).max(0.0)))
-        } else {
-            let position = position.clamp(-0.5, side - 0.5);
-            (position, position.floor())
-        };
-        (first.to_int(), position - first)
+        let folded = self.folded(place, mip, axis, 0.0);
+        if self.kind.border == Border::None {
+            let position = folded.mul_add(side, -0.5).clamp(0.0, side - 1.0);
+            let first = position.to_int().min((mip.size[axis] - 2).max(0));
+            return (first, position - first.to_float());
+        }
+        // Counted from the border, a position is never negative, so cutting off its fraction rounds it down.
+        let position = folded.mul_add(side, 0.5).max(0.5);
+        let position = if self.wrap() == Wrap::Repeat { position } else { position.min(side + 0.5) };
+        (position.to_int() - 1, position - position.to_int().to_float())
     }
 
     pub(super) fn filtered(&self, place: &Place<'b>, level: Int<'b>) -> Color<'b> {

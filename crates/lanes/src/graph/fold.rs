@@ -2,7 +2,7 @@
 
 use shadeloom_ir::{Axis, BinaryOp, UnaryOp};
 
-use super::{Graph, Id, Op, SIGN, Source, TRUE, padded, read};
+use super::{Graph, Id, Op, Rate, SIGN, Source, TRUE, padded, read};
 
 const ONE: u32 = 1.0f32.to_bits();
 
@@ -81,7 +81,8 @@ impl Graph {
             UintDiv => self.divide_unsigned(a, b),
             _ => {
                 let simpler = self.constant(b).and_then(|bits| self.by_constant(op, a, bits));
-                let simpler = simpler.or_else(|| self.absorbing_flip(op, a, b));
+                let simpler =
+                    simpler.or_else(|| self.absorbing_flip(op, a, b)).or_else(|| self.regrouped(op, a, b));
                 simpler.unwrap_or_else(|| self.computed(Op::Binary(op), &[a, b], self[a].kind.is_mask))
             }
         }
@@ -128,6 +129,31 @@ impl Graph {
                 let (inner, term) = self.with_constant(a, IntAdd)?;
                 let product = self.binary_with(IntMul, inner, bits);
                 Some(self.binary_with(IntAdd, product, term.wrapping_mul(bits)))
+            }
+            _ => None,
+        }
+    }
+
+    fn regrouped(&mut self, op: BinaryOp, a: Id, b: Id) -> Option<Id> {
+        use BinaryOp::*;
+        // What is hoisted costs nothing where it is.
+        let with_constant = |id: Id, op| self.with_constant(id, op).filter(|_| self[id].rate == Rate::BODY);
+        match op {
+            // Hashes of neighbouring cells then share their sum.
+            IntAdd if self.constant(b).is_none() => {
+                let either = with_constant(a, IntAdd).zip(Some(b)).or(with_constant(b, IntAdd).zip(Some(a)));
+                let ((inner, term), other) =
+                    either.filter(|&((inner, _), other)| self[inner].loops >= self[other].loops)?;
+                let sum = self.binary(IntAdd, inner, other);
+                Some(self.binary_with(IntAdd, sum, term))
+            }
+            // Doubling is exact, and a small term cannot undo its overflow.
+            Sub => {
+                let (inner, _) =
+                    with_constant(b, Mul).filter(|&(_, factor)| f32::from_bits(factor) == 2.0)?;
+                self.constant(a).filter(|&term| f32::from_bits(term).abs() < 1e30)?;
+                let factor = self.word((-2.0f32).to_bits());
+                Some(self.fma(inner, factor, a))
             }
             _ => None,
         }

@@ -29,6 +29,10 @@ pub(crate) enum Op {
     Compare(BinaryOp),
     /// `!a & b`.
     AndNot,
+    /// Any function of three bits, by its truth table. Like the next, it is only in plans for AVX-512.
+    Logic(u8),
+    /// The mask of `a & b == 0`.
+    NoCommonBits,
     Fma {
         negate_product: bool,
         negate_term: bool,
@@ -78,8 +82,8 @@ impl Op {
             Const(_) | Undefined | Uniform(_) | Pool(_) | Shared(_) | Input(_) | Previous(_) => 0,
             Begin(_) | End(_) => 0,
             Copy | Unary(_) | Derivative(_) | Load(_) | ArrayLoad(_) | Output(_) | Test | Declare | Read => 1,
-            Binary(_) | Compare(_) | AndNot | Assign => 2,
-            Fma { .. } | Select | ArrayStore(_) => 3,
+            Binary(_) | Compare(_) | AndNot | NoCommonBits | Assign => 2,
+            Fma { .. } | Select | Logic(_) | ArrayStore(_) => 3,
         }
     }
 
@@ -91,7 +95,10 @@ impl Op {
     /// Whether the result follows from the same lane of the operands.
     pub fn is_arithmetic(self) -> bool {
         use Op::*;
-        matches!(self, Copy | Unary(_) | Binary(_) | Compare(_) | AndNot | Fma { .. } | Select)
+        matches!(
+            self,
+            Copy | Unary(_) | Binary(_) | Compare(_) | AndNot | Logic(_) | NoCommonBits | Fma { .. } | Select
+        )
     }
 
     /// Roughly how many simple instructions it is worth.

@@ -12,8 +12,8 @@ use crate::words::{LINE, Words};
 
 /// How many lines of lanes run together: enough to hide the cost of choosing the next step, and few enough
 /// that values stay in the first cache. Lanes that may part ways run in smaller groups.
-const STRAIGHT_GROUP: usize = 16;
-const BRANCHING_GROUP: usize = 8;
+const STRAIGHT_GROUP: usize = 24;
+const BRANCHING_GROUP: usize = 12;
 
 /// Where a value is in the frame.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]

@@ -6,6 +6,7 @@ use shadeloom_ir::{Axis, BinaryOp, UnaryOp};
 
 use super::Isa;
 use super::assembler::{AND, Codes, OR, Operand, XOR, emit, xmm, ymm};
+use super::combine::reordered;
 use super::compiler::Compiler;
 use crate::graph::{Op, TRUE};
 
@@ -90,6 +91,10 @@ impl Compiler<'_> {
             Op::Compare(op) => self.compare(op),
             Op::AndNot => self.two_operands(AND_NOT, [0, 1], None),
             Op::Fma { negate_product, negate_term } => self.fma(fma_codes(negate_product, negate_term)),
+            Op::Logic(table) => self.logic(table),
+            Op::NoCommonBits => {
+                self.two_operands([EVEX_Vptestnmd_kr_k1_zmm_zmmm512b32; 2], self.best_order(), None)
+            }
             Op::Select => self.select(),
             Op::Derivative(axis) => self.derivative(axis),
             _ => unreachable!("{op:?} is not arithmetic"),
@@ -212,23 +217,53 @@ impl Compiler<'_> {
     }
 
     fn fma(&mut self, [factor_with_factor_last, factor_with_term_last, term]: [Codes; 3]) {
+        let order = self.order_of_three();
+        let codes = match order {
+            [2, ..] => term,
+            [.., 2] => factor_with_term_last,
+            _ => factor_with_factor_last,
+        };
+        let (result, middle, last) = self.overwriting(order);
+        emit!(self.registers.assembler, codes, result, middle, last);
+        self.release_operands();
+    }
+
+    fn logic(&mut self, table: u8) {
+        let order = self.order_of_three();
+        let ((result, middle, last), table) = (self.overwriting(order), reordered(table, order));
+        emit!(
+            self.registers.assembler,
+            EVEX_Vpternlogd_zmm_k1z_zmm_zmmm512b32_imm8,
+            result,
+            middle,
+            last,
+            table
+        );
+        self.release_operands();
+    }
+
+    /// The operand to overwrite, the one to hold in a register, and the one that may be in memory.
+    fn order_of_three(&self) -> [usize; 3] {
         let is_held = [0, 1, 2].map(|place| self.registers.is_in_register(self.argument(place)));
         // Best to overwrite is a register that is spent, and then an operand that has to be loaded anyway.
         let merit = |&place: &usize| if is_held[place] { 2 * u8::from(self.is_spent(place)) } else { 1 };
         let overwritten = (0..3).max_by_key(merit).unwrap_or(2);
-        let others = [[1, 2], [0, 2], [0, 1]][overwritten];
-        let [middle, last] =
-            if is_held[others[1]] && !is_held[others[0]] { [others[1], others[0]] } else { others };
-        let codes = match (overwritten, last) {
-            (2, _) => term,
-            (_, 2) => factor_with_term_last,
-            _ => factor_with_factor_last,
-        };
+        let [first, second] = [[1, 2], [0, 2], [0, 1]][overwritten];
+        if is_held[second] && !is_held[first] {
+            [overwritten, second, first]
+        } else {
+            [overwritten, first, second]
+        }
+    }
+
+    fn overwriting(&mut self, [overwritten, middle, last]: [usize; 3]) -> (Register, Register, Operand) {
         let (middle, last) = (self.in_register(middle), self.anywhere(last));
         let vector = self.introduce(self.registers.now);
-        let result = self.registers.define_as(vector, self.argument(overwritten), self.is_spent(overwritten));
-        emit!(self.registers.assembler, codes, result, middle, last);
-        self.release_operands();
+        (
+            self.registers.define_as(vector, self.argument(overwritten), self.is_spent(overwritten)),
+            middle,
+            last,
+        )
     }
 
     fn select(&mut self) {

@@ -7,8 +7,11 @@ use shadeloom_ir::BinaryOp::{IntSub, UintMin};
 
 use super::Isa;
 use super::arithmetic::binary_codes;
-use super::assembler::{Assembler, FIRST_LANE, Label, Operand, STORE, XOR, emit, xmm};
+use super::assembler::{Assembler, FIRST_LANE, LOAD, Label, Operand, STORE, XOR, emit, xmm, ymm};
 use super::layout::{FRAME, Field, Fixed, Layout, at};
+
+/// A predicate of `vpcmpud`.
+const NOT_LESS: u8 = 5;
 
 #[derive(Clone, Copy)]
 pub(super) struct Gather<'a> {
@@ -17,6 +20,8 @@ pub(super) struct Gather<'a> {
     pub base: MemoryOperand,
     /// A vector, and a register that can hold a mask.
     pub temporaries: [Register; 2],
+    /// One more, for pairs of words. With AVX2 it is the mask's.
+    pub second_vector: Register,
 }
 
 impl Gather<'_> {
@@ -57,26 +62,28 @@ impl Gather<'_> {
         let one_by_one = |assembler: &mut Assembler| {
             emit!(assembler, binary_codes(UintMin), offsets, index, last);
             self.words(assembler, offsets, results[0]);
-            emit!(assembler, binary_codes(IntSub), offsets, index, layout.fixed(Fixed::Ones));
-            emit!(assembler, binary_codes(UintMin), offsets, offsets, last);
-            self.words(assembler, offsets, results[1]);
-        };
-        match (results, layout.isa) {
-            (&[result], _) => assembler.cold(scattered, after, |assembler| {
-                emit!(assembler, binary_codes(UintMin), offsets, index, last);
-                self.words(assembler, offsets, result);
-            }),
-            (&[first, second], Isa::Avx2) => {
-                assembler.cold(scattered, after, |assembler| {
-                    emit!(assembler, binary_codes(UintMin), offsets, index, last);
-                    emit!(assembler, VEX_Vpcmpeqd_ymm_ymm_ymmm256, offsets, offsets, last);
-                    self.jump_if_any(assembler, offsets, offsets.into(), at_end);
-                    self.pairs(assembler, index, [first, second]);
-                });
-                assembler.cold(at_end, after, one_by_one);
+            if let &[_, second] = results {
+                emit!(assembler, binary_codes(IntSub), offsets, index, layout.fixed(Fixed::Ones));
+                emit!(assembler, binary_codes(UintMin), offsets, offsets, last);
+                self.words(assembler, offsets, second);
             }
-            _ => assembler.cold(scattered, after, one_by_one),
-        }
+        };
+        let &[first, second] = results else { return assembler.cold(scattered, after, one_by_one) };
+        let anywhere = |assembler: &mut Assembler| {
+            if layout.isa == Isa::Avx2 {
+                emit!(assembler, binary_codes(UintMin), offsets, index, last);
+                emit!(assembler, VEX_Vpcmpeqd_ymm_ymm_ymmm256, offsets, offsets, last);
+                self.jump_if_any(assembler, offsets, offsets.into(), at_end);
+                self.pairs(assembler, index, [first, second]);
+            } else {
+                emit!(assembler, EVEX_Vpcmpud_kr_k1_zmm_zmmm512b32_imm8, K0, index, last, NOT_LESS);
+                emit!(assembler, VEX_Kortestw_kr_kr, K0, K0);
+                assembler.jump(Jne_rel32_64, at_end);
+                self.wide_pairs(assembler, index, [first, second]);
+            }
+        };
+        assembler.cold(scattered, after, anywhere);
+        assembler.cold(at_end, after, one_by_one);
     }
 
     fn jump_if_any(self, assembler: &mut Assembler, vector: Register, bits: Operand, label: Label) {
@@ -107,6 +114,28 @@ impl Gather<'_> {
         }
         emit!(assembler, VEX_Vshufps_ymm_ymm_ymmm256_imm8, first, low, high, 0b10_00_10_00);
         emit!(assembler, VEX_Vshufps_ymm_ymm_ymmm256_imm8, second, low, high, 0b11_01_11_01);
+    }
+
+    /// As [`pairs`](Self::pairs) for AVX-512, whose gathers take as long for two words as for one.
+    fn wide_pairs(self, assembler: &mut Assembler, indices: Register, [first, second]: [Register; 2]) {
+        let ([low, high], [table, pending]) = ([second, self.second_vector], self.temporaries);
+        emit!(assembler, EVEX_Vextracti64x4_ymmm256_k1z_zmm_imm8, ymm(table), indices, 1);
+        for (loaded, indices) in [(low, indices), (high, table)] {
+            emit!(assembler, XOR, loaded, loaded, loaded);
+            emit!(assembler, VEX_Kxnorw_kr_kr_kr, pending, K0, K0);
+            emit!(
+                assembler,
+                EVEX_Vpgatherdq_zmm_k1_vm32y,
+                loaded,
+                self.word_at(ymm(indices), 0),
+                Operand::Under(pending)
+            );
+        }
+        let [even, odd] = self.layout.alternate_words();
+        emit!(assembler, LOAD, first, even);
+        emit!(assembler, LOAD, table, odd);
+        emit!(assembler, EVEX_Vpermi2d_zmm_k1z_zmm_zmmm512b32, first, low, high);
+        emit!(assembler, EVEX_Vpermt2d_zmm_k1z_zmm_zmmm512b32, low, table, high);
     }
 
     /// Loads the words at indices that are in bounds.

@@ -4,7 +4,7 @@
 //! | Register | Holds |
 //! |---|---|
 //! | `rdi` | the frame: two spare vectors, the arrays, then spilled values |
-//! | `rsi` | the pool: lane numbers, then fixed words, array limits, memories and the prologue's words |
+//! | `rsi` | the pool: three vectors of lane numbers, then fixed words, array limits, memories and the prologue's words |
 //! | `rdx` | the inputs of the lanes being run |
 //! | `rcx` | the shared words, which are copied to the frame on entry |
 //! | `r8` | a pointer to each output |
@@ -118,6 +118,11 @@ impl Layout {
         at(POOL, 0)
     }
 
+    /// Vectors that count 0, 2, 4... and 1, 3, 5...
+    pub fn alternate_words(&self) -> [MemoryOperand; 2] {
+        [1, 2].map(|line| at(POOL, 4 * line * LINE))
+    }
+
     /// AVX2 cannot broadcast an operand, so each entry is a whole vector.
     fn entry_words(&self) -> usize {
         if self.isa == Isa::Avx2 { self.isa.lanes() } else { 1 }
@@ -127,7 +132,7 @@ impl Layout {
     fn entry(&self, number: usize) -> MemoryOperand {
         MemoryOperand {
             is_broadcast: self.isa == Isa::Avx512,
-            ..at(POOL, 4 * (LINE + number * self.entry_words()))
+            ..at(POOL, 4 * (3 * LINE + number * self.entry_words()))
         }
     }
 
@@ -161,6 +166,9 @@ impl Layout {
         let lanes = self.isa.lanes();
         let mut pool = Words::zeroed(self.pooled(draw.pool.len()).displacement as usize / 4);
         pool[..lanes].iter_mut().zip(lanes as u32..).for_each(|(word, place)| *word = place);
+        for (lane, even) in (0..).step_by(2).take(LINE).enumerate() {
+            (pool[LINE + lane], pool[2 * LINE + lane]) = (even, even + 1);
+        }
         let mut set = |entry: MemoryOperand, words: &[u32]| {
             let entry = &mut pool[entry.displacement as usize / 4..];
             entry[..self.entry_words()].fill(words[0]);

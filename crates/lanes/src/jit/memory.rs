@@ -80,7 +80,9 @@ impl<'p> Compiler<'p> {
 
     fn gather(&mut self, base: MemoryOperand) -> Gather<'p> {
         let temporaries = [false, true].map(|is_mask| self.registers.temporary(is_mask));
-        Gather { layout: self.layout, base, temporaries }
+        let second_vector =
+            if self.layout.isa == Isa::Avx2 { temporaries[1] } else { self.registers.temporary(false) };
+        Gather { layout: self.layout, base, temporaries, second_vector }
     }
 
     /// The element that every lane names, if they cannot differ.

@@ -5,6 +5,7 @@
 
 mod arithmetic;
 mod assembler;
+mod combine;
 mod compiler;
 mod control;
 mod executable;
@@ -69,7 +70,10 @@ pub(crate) struct Jit {
 impl Jit {
     /// `isa` comes from [`Isa::of`].
     pub fn new(mut plan: Plan, isa: Isa) -> Result<Self> {
-        let copies = schedule::copies(&plan);
+        if isa == Isa::Avx512 {
+            combine::combine(&mut plan);
+        }
+        let copies = schedule::copies(&plan, isa);
         schedule::overlap_chains(&mut plan, isa, copies);
         let plan = &plan;
         let layout = Layout::new(plan, isa, copies);
@@ -156,8 +160,11 @@ mod tests {
     fn random_programs_encode_for_both_instruction_sets() {
         for seed in 0..100 {
             let graph = lower(&program(seed, Recipe::default()), Form::Lanes).unwrap();
-            let plan = Planner::new(&graph).body();
+            let mut plan = Planner::new(&graph).body();
             for isa in [Isa::Avx2, Isa::Avx512] {
+                if isa == Isa::Avx512 {
+                    combine::combine(&mut plan);
+                }
                 let (code, _) = compiler::compile(&plan, &Layout::new(&plan, isa, 1 + seed as usize % 4));
                 assert!(code.len() > plan.steps.len(), "seed {seed}, {isa:?}");
             }

@@ -65,13 +65,17 @@ impl Plan {
         self.steps.iter().map(|step| step.op)
     }
 
-    /// Puts the steps in a new order, which lists their old places. Only arithmetic and loads may move.
+    /// Puts the steps in a new order, which lists their old places. Only arithmetic and loads may move, or
+    /// be left out where nothing uses them.
     pub fn reorder(&mut self, order: &[u32]) {
-        let mut places = vec![0; order.len()];
+        let mut places = vec![0; self.steps.len()];
         order.iter().zip(0..).for_each(|(&old, new)| places[old as usize] = new);
         let moved = |step: Step| Step { args: step.args.map(|old| places[old as usize]), ..step };
         self.steps = order.iter().map(|&old| moved(self.steps[old as usize])).collect();
-        self.spans.iter_mut().for_each(|span| span.expiring.clear());
+        for Span { begin, end, variables, expiring, .. } in &mut self.spans {
+            variables.iter_mut().chain([begin, end]).for_each(|place| *place = places[*place as usize]);
+            expiring.clear();
+        }
         liveness::annotate(self);
     }
 

@@ -93,10 +93,7 @@ fn of_floats(rounding: &Rounding<'_>, intrinsic: Intrinsic, arguments: &[Value])
         Atanh => ((1.0 + x) / (1.0 - x)).log() * 0.5,
         Pow => power(rounding, x, y),
         Sign => sign(x),
-        Mix if x.value == y.value => x,
-        // Unlike `x + (y - x) * z`, this is exact at both ends.
-        Mix if !rounding.is_fused() && are_close_constants(x, y) => x + (y - x) * z,
-        Mix => y.mul_add(z, x * (1.0 - z)),
+        Mix => mix(rounding, x, y, z),
         Step => y.at_least(x).select(1.0, 0.0),
         Smoothstep => {
             let share = if rounding.is_fused() { (z - x) * (1.0 / (y - x)) } else { (z - x) / (y - x) };
@@ -112,6 +109,25 @@ fn of_floats(rounding: &Rounding<'_>, intrinsic: Intrinsic, arguments: &[Value])
 
 pub(super) fn sign(x: Float<'_>) -> Float<'_> {
     x.greater(0.0).select(1.0, x.less(0.0).select(-1.0, 0.0))
+}
+
+fn mix<'b>(rounding: &Rounding<'b>, from: Float<'b>, to: Float<'b>, share: Float<'b>) -> Float<'b> {
+    match [from, to].map(scaled_down) {
+        _ if from.value == to.value => from,
+        // Value noise scales each of its hashes by a power of two. Doing that once gives the same bits.
+        [Some((from, scale)), Some((to, other))] if scale == other => mix(rounding, from, to, share) * scale,
+        _ if !rounding.is_fused() && are_close_constants(from, to) => from + (to - from) * share,
+        // Unlike the last, this is exact at both ends.
+        _ => to.mul_add(share, from * (1.0 - share)),
+    }
+}
+
+/// The two factors of a product with a constant power of two that is below one.
+fn scaled_down(x: Float<'_>) -> Option<(Float<'_>, f32)> {
+    let ir::Op::Binary(ir::BinaryOp::Mul, factor, scale) = x.builder.op_of(x.value) else { return None };
+    let scale = known(Float::new(x.builder, scale))
+        .filter(|scale| scale.to_bits() << 9 == 0 && (1e-12..1.0).contains(scale))?;
+    Some((Float::new(x.builder, factor), scale))
 }
 
 fn known(x: Float<'_>) -> Option<f32> {

@@ -47,6 +47,16 @@ fn products_are_fused_with_sums_except_in_hashes() {
 }
 
 #[test]
+fn a_mix_of_scaled_values_is_exact_at_its_ends_and_middle() {
+    hold(
+        "",
+        &[
+            "float a = 3.0 * one / 256.0, b = 7e8 * one / 256.0; return mix(a, b, one) == b && mix(a, b, one - 1.0) == a && mix(a, 5.0 * one / 256.0, 0.5 * one) == 1.0 / 64.0;",
+        ],
+    );
+}
+
+#[test]
 fn matrices_go_column_by_column() {
     hold(
         "",
