@@ -228,6 +228,7 @@ pub fn binary(op: BinaryOp, x: Interval, y: Interval, ty: Type) -> Interval {
             // The CPU takes an infinite base for the largest finite one.
             let capped = base.corners(y, |x, y| libm::pow(x.min(f32::MAX.into()), y));
             let powers = base.corners(y, libm::pow).hull(capped).with_relative_margin();
+            let powers = powers.or_nan(base.contains(1.0) && !y.is_finite());
             if base.low == 0.0 { Interval { low: 0.0, ..powers } } else { powers }
         }
         Atan2 => {
@@ -306,7 +307,7 @@ mod tests {
     #[test]
     fn every_result_is_inside_its_interval() {
         let random = &mut TestRng::from_seed(RngAlgorithm::ChaCha, &[7; 32]);
-        for round in 0..1500 {
+        for round in 0..5000 {
             for op in shadeloom_random::unary_operations() {
                 let (x, a) = operand(random, op.signature().0);
                 assert!(holds(unary(op, x), op.apply(a), op.signature().1), "{op:?} of {a:#x} in {x:?}");
