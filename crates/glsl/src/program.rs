@@ -206,6 +206,7 @@ impl Compilation<'_> {
                 (_, values) => Ok(values),
             }
         })
+        .map(Invocation::with_regrouping)
     }
 
     fn uniform(&self, b: &Builder, leaf: &Leaf) -> Vec<Value> {

@@ -245,6 +245,12 @@ impl UnaryOp {
 }
 
 impl BinaryOp {
+    /// As [`UnaryOp::plain`].
+    #[must_use]
+    pub fn plain(self) -> Self {
+        if self == Self::MesaPow { Self::Pow } else { self }
+    }
+
     pub fn is_compound(self) -> bool {
         self as u8 >= Self::UintLess as u8
     }

@@ -92,7 +92,6 @@ impl<'a> Invocation<'a> {
         globals: &[GlobalId],
         bind: &mut Bind<'_>,
     ) -> Result<Self> {
-        let mut survey = Survey::new(module);
         let mut invocation = Self {
             module,
             b,
@@ -100,8 +99,8 @@ impl<'a> Invocation<'a> {
             is_y_up: false,
             host: None,
             rounding: Rounding::new(b),
-            usual_style: if survey.iterates() { Style::Stepwise } else { Style::Fused },
-            survey,
+            usual_style: Style::Fused,
+            survey: Survey::new(module),
             slots: Slots::default(),
             globals: FxHashMap::default(),
             frame: Frame::default(),
@@ -174,6 +173,14 @@ impl<'a> Invocation<'a> {
         self
     }
 
+    /// Lets hashes and long loops be regrouped as Mesa regroups them. That treats constants differently, so
+    /// the caller must not bind such code's parameters as constants at one time and as uniforms at another.
+    #[must_use]
+    pub fn with_regrouping(mut self) -> Self {
+        self.rounding.may_regroup = !self.module.is_precise;
+        self
+    }
+
     /// Runs a function and returns its result. `out` and `inout` arguments are written back; an `out`
     /// argument may be empty, to start unset.
     pub fn call(&mut self, id: FunctionId, arguments: &mut [Vec<Value>]) -> Result<Vec<Value>> {
@@ -181,6 +188,8 @@ impl<'a> Invocation<'a> {
         assert_eq!(arguments.len(), function.parameters.len(), "arguments of `{}`", function.name);
         let size = self.survey.inlined_size(&[id]);
         INLINED_SIZE.check(size).map_err(|refusal| self.locate(refusal, function.span))?;
+        let is_stepwise = self.module.is_precise || self.survey.usage(&[id]).iterates;
+        self.usual_style = if is_stepwise { Style::Stepwise } else { Style::Fused };
         let mut values: Vec<Values> = arguments.iter().map(|argument| Values::from_slice(argument)).collect();
         values.iter().zip(&function.locals).for_each(|(values, local)| self.note_samplers(&local.ty, values));
         let result = self.entered(|this| {

@@ -103,7 +103,7 @@ pub(crate) fn binary(
         let [x, y] = [left, right].map(|side| Float::new(b, component(side.values, place)));
         match (op, left.scalar) {
             (BinaryOp::Add, Scalar::Float) => rounding.add(x, y).value,
-            (BinaryOp::Subtract, Scalar::Float) if !rounding.is_fused() => rounding.add(x, -y).value,
+            (BinaryOp::Subtract, Scalar::Float) => rounding.subtract(x, y).value,
             (BinaryOp::Multiply, Scalar::Float) => rounding.mul(x, y).value,
             _ => scalar(b, op, left.scalar, x.value, y.value),
         }

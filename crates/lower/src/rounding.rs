@@ -1,7 +1,7 @@
 //! Where sums and products of floats are rounded.
 //!
 //! Most code is fused, which is fastest. A hash or a fractal turns its last bit into another picture, so
-//! that code is rounded step by step, in the order that Mesa's compiler gives it.
+//! that code is rounded step by step, and on request in the order that Mesa's compiler gives it.
 
 use rustc_hash::FxHashSet;
 use shadeloom_ir::{BinaryOp, Builder, Float, Op, UnaryOp, Value};
@@ -10,9 +10,9 @@ use shadeloom_ir::{BinaryOp, Builder, Float, Op, UnaryOp, Value};
 pub(crate) enum Style {
     #[default]
     Fused,
-    /// Regrouped within one expression.
+    /// Any regrouping stays within one expression.
     Stepwise,
-    /// Regrouped across variables too.
+    /// Regrouping looks into variables too.
     Hash,
 }
 
@@ -20,21 +20,26 @@ pub(crate) enum Style {
 pub(crate) struct Rounding<'b> {
     pub b: &'b Builder,
     pub style: Style,
+    pub may_regroup: bool,
     /// Values that may be used more than once, which Mesa does not take apart.
     shared: FxHashSet<Value>,
 }
 
 impl<'b> Rounding<'b> {
     pub fn new(b: &'b Builder) -> Self {
-        Self { b, style: Style::Fused, shared: FxHashSet::default() }
+        Self { b, style: Style::Fused, may_regroup: false, shared: FxHashSet::default() }
     }
 
     pub fn is_fused(&self) -> bool {
         self.style == Style::Fused
     }
 
+    pub fn regroups(&self) -> bool {
+        self.may_regroup && !self.is_fused()
+    }
+
     pub fn share(&mut self, values: &[Value]) {
-        if !self.is_fused() {
+        if self.regroups() {
             self.shared.extend(values);
         }
     }
@@ -56,25 +61,31 @@ impl<'b> Rounding<'b> {
     }
 
     pub fn mul(&self, x: Float<'b>, y: Float<'b>) -> Float<'b> {
-        let (x, y) = if is_constant(x) { (y, x) } else { (x, y) };
-        match self.factors(x) {
-            Some([p, q]) if is_constant(y) && is_constant(q) => p * (q * y),
-            _ => x * y,
-        }
+        let (product, factor) = if known(x).is_some() { (y, x) } else { (x, y) };
+        let merged = || {
+            let [p, q] = self.factors(product)?;
+            Some(known(q)? * known(factor)?).filter(|both| both.is_normal()).map(|both| p * both)
+        };
+        merged().unwrap_or_else(|| x * y)
     }
 
     pub fn add(&self, x: Float<'b>, y: Float<'b>) -> Float<'b> {
-        let is_zero = |term: Float<'_>| self.b.constant(term.value).is_some_and(|bits| bits << 1 == 0);
-        if self.is_fused() || is_zero(x) || is_zero(y) {
-            return x + y;
+        self.rearranged(x, y).unwrap_or_else(|| x + y)
+    }
+
+    pub fn subtract(&self, x: Float<'b>, y: Float<'b>) -> Float<'b> {
+        self.regroups().then(|| self.rearranged(x, -y)).flatten().unwrap_or_else(|| x - y)
+    }
+
+    /// The sum, if Mesa would write it another way.
+    fn rearranged(&self, x: Float<'b>, y: Float<'b>) -> Option<Float<'b>> {
+        if !self.regroups() || [x, y].map(known).contains(&Some(0.0)) {
+            return None;
         }
         if x.value == y.value {
-            return x * 2.0;
+            return Some(x * 2.0);
         }
-        self.factored(x, y)
-            .or_else(|| self.regrouped(x, y))
-            .or_else(|| self.regrouped(y, x))
-            .unwrap_or_else(|| x + y)
+        self.factored(x, y).or_else(|| self.regrouped(x, y)).or_else(|| self.regrouped(y, x))
     }
 
     /// `k * p + k * q` as `k * (p + q)`.
@@ -88,14 +99,14 @@ impl<'b> Rounding<'b> {
     /// Adds `other` to one term of `sum` before the other, so that each product stands beside a plain term.
     fn regrouped(&self, sum: Float<'b>, other: Float<'b>) -> Option<Float<'b>> {
         let [p, q] = self.terms(sum)?;
-        if is_constant(other) && (is_constant(p) || is_constant(q)) {
-            let (term, constant) = if is_constant(q) { (p, q) } else { (q, p) };
-            Some(term + (constant + other))
+        if let (Some(first), Some(second)) = (known(q).or(known(p)), known(other)) {
+            let term = if known(q).is_some() { p } else { q };
+            (first + second).is_finite().then(|| term + (first + second))
         } else if self.shared.contains(&sum.value) {
             None
         } else if is_product(p) && is_product(q) && !is_product(other) {
             Some((p + other) + q)
-        } else if is_constant(other) {
+        } else if known(other).is_some() {
             let (first, last) = if is_product(p) { (q, p) } else { (p, q) };
             Some(self.regrouped(first, other).unwrap_or_else(|| first + other) + last)
         } else {
@@ -111,10 +122,10 @@ impl<'b> Rounding<'b> {
         self.operands(product, BinaryOp::Mul)
     }
 
-    /// Outside a hash, a variable may hold a constant in one build and not in another (with traces, or with
-    /// live parameters), so looking into it would round the two differently.
+    /// Outside a hash, a variable may start unset. That is a constant only without traces, so looking into it
+    /// would make the debugger round differently from the picture.
     fn operands(&self, result: Float<'b>, wanted: BinaryOp) -> Option<[Float<'b>; 2]> {
-        let is_open = self.style == Style::Hash || (!self.is_fused() && !self.shared.contains(&result.value));
+        let is_open = self.regroups() && (self.style == Style::Hash || !self.shared.contains(&result.value));
         match is_open.then(|| self.b.op_of(result.value))? {
             Op::Binary(op, x, y) if op == wanted => Some([x, y].map(|operand| Float::new(self.b, operand))),
             _ => None,
@@ -122,8 +133,8 @@ impl<'b> Rounding<'b> {
     }
 }
 
-fn is_constant(x: Float<'_>) -> bool {
-    x.builder.constant(x.value).is_some()
+pub(crate) fn known(x: Float<'_>) -> Option<f32> {
+    x.builder.constant(x.value).map(f32::from_bits)
 }
 
 fn is_product(x: Float<'_>) -> bool {

@@ -17,6 +17,9 @@ pub struct Usage {
     pub read: FxHashSet<GlobalId>,
     pub written: FxHashSet<GlobalId>,
     pub discards: bool,
+    /// Whether the user's code has a long loop, as a fractal or a ray marcher does.
+    pub iterates: bool,
+    pub hashes: bool,
 }
 
 impl Usage {
@@ -81,6 +84,8 @@ impl<'a> Survey<'a> {
             if seen.insert(function) {
                 let effects = self.effects(function);
                 usage.add(&effects);
+                usage.iterates |= effects.has_long_loop && is_users(self.module, self.module[function].span);
+                usage.hashes |= self.is_hash(function);
                 pending.extend(&effects.calls);
             }
         }
@@ -119,16 +124,6 @@ impl<'a> Survey<'a> {
         effects.takes_fractions
             && effects.weight <= HEAVIEST_HASH
             && self.module[function].result != Type::Void
-    }
-
-    /// Whether the user's code has a long loop, as a fractal or a ray marcher does.
-    pub fn iterates(&mut self) -> bool {
-        let module = self.module;
-        let is_users = |id: &FunctionId| is_users(module, module[*id].span);
-        (0..module.functions.len() as u32)
-            .map(FunctionId)
-            .filter(is_users)
-            .any(|id| self.effects(id).has_long_loop)
     }
 
     /// Whether `function` assigns to an element of `variable` that is chosen at run time.

@@ -110,8 +110,10 @@ impl GlslScene {
 
     fn compile(&self, pass: usize, shader: &Shader) -> Result<Program, Diagnostic> {
         let is_picture = self.is_picture(pass);
+        let is_regrouped = shader.entries().any(|entry| entry.usage.iterates || entry.usage.hashes);
         let fixed = |leaf: &Leaf| {
-            (!self.options.live_parameters && Self::is_settable(shader, leaf)).then(|| self.numbers(leaf))
+            (!self.options.live_parameters && !is_regrouped && Self::is_settable(shader, leaf))
+                .then(|| self.numbers(leaf))
         };
         let is_opaque = is_picture && self.plan.is_opaque && !self.options.transparent;
         let detail = Detail { marks: is_picture && self.options.detail.marks, ..self.options.detail };

@@ -80,11 +80,17 @@ impl Tabs {
 fn tab(name: &'static str, code: Arc<Source>, buffers: &[&str]) -> Tab {
     let buffer = |name: &str| buffers.iter().position(|&buffer| buffer == name).map(Feed::Pass);
     let channels = std::array::from_fn(|number| {
-        let named = commented_bindings(&code, number).find_map(|text| match tab_name(text) {
+        let feed = |text: &str| match tab_name(text) {
             _ if text == "self" => buffer(name),
             Some(tab) => buffer(tab),
-            None => is_image(text.as_ref()).then(|| Feed::beside(code.path(), text)),
-        });
+            // With spaces and no such file, it is prose.
+            None => is_image(text.as_ref())
+                .then(|| Feed::beside(code.path(), text))
+                .filter(|feed| matches!(feed, Feed::File(_)) || !text.contains(' ')),
+        };
+        let named = commented_bindings(&code, number)
+            .filter_map(feed)
+            .min_by_key(|feed| matches!(feed, Feed::Absent(_)));
         named
             .map(Channel::new)
             .or_else(|| Some(Channel { is_guess: true, ..Channel::new(buffer(BUFFERS[number])?) }))

@@ -123,7 +123,9 @@ impl Dialect for Glsl {
         if checker.eat_word("layout") {
             return checker.layout();
         }
-        qualifiers.push(checker.advance());
+        let word = checker.advance();
+        checker.module.is_precise |= checker.text(word) == "precise";
+        qualifiers.push(word);
         Ok(())
     }
 

@@ -53,6 +53,8 @@ pub struct Module {
     pub stencil_modes: Vec<(Name, Span)>,
     /// GLSL's `noperspective` varyings.
     pub screen_linear: Vec<GlobalId>,
+    /// Whether anything is declared `precise`, which forbids fusing and regrouping.
+    pub is_precise: bool,
     /// Where each macro was defined, for editors.
     pub macros: Vec<(Name, Span)>,
     /// The language's own functions and variables, for editors.

@@ -7,7 +7,7 @@ use shadeloom_lang::tree::{BinaryOp, Intrinsic, Scalar};
 
 use super::bits;
 use crate::operator;
-use crate::rounding::Rounding;
+use crate::rounding::{Rounding, known};
 
 /// `scalar` is the type of the first argument.
 pub(super) fn apply(
@@ -116,7 +116,7 @@ fn mix<'b>(rounding: &Rounding<'b>, from: Float<'b>, to: Float<'b>, share: Float
         _ if from.value == to.value => from,
         // Value noise scales each of its hashes by a power of two. Doing that once gives the same bits.
         [Some((from, scale)), Some((to, other))] if scale == other => mix(rounding, from, to, share) * scale,
-        _ if !rounding.is_fused() && are_close_constants(from, to) => from + (to - from) * share,
+        _ if rounding.regroups() && are_close_constants(from, to) => from + (to - from) * share,
         // Unlike the last, this is exact at both ends.
         _ => to.mul_add(share, from * (1.0 - share)),
     }
@@ -128,10 +128,6 @@ fn scaled_down(x: Float<'_>) -> Option<(Float<'_>, f32)> {
     let scale = known(Float::new(x.builder, scale))
         .filter(|scale| scale.to_bits() << 9 == 0 && (1e-12..1.0).contains(scale))?;
     Some((Float::new(x.builder, factor), scale))
-}
-
-fn known(x: Float<'_>) -> Option<f32> {
-    x.builder.constant(x.value).map(f32::from_bits)
 }
 
 /// Whether their difference keeps most of the bits of both.

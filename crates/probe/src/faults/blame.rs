@@ -253,14 +253,13 @@ impl<'b> Blamer<'b> {
     fn passed_on(&mut self, operand: Value, result: Value, site: Option<Site>) -> Blame<'b> {
         use {BinaryOp::*, UnaryOp::*};
         let blame = self.read(operand, site);
-        let can_absorb = matches!(
-            self.source[result].op,
-            Op::Unary(Exp | Exp2 | Atan | Tanh | InverseSqrt, _)
-                | Op::Binary(
-                    Div | Min | Max | Pow | MesaPow | Atan2 | Less | LessEqual | Equal | NotEqual,
-                    ..
-                )
-        );
+        let can_absorb = match self.source[result].op {
+            Op::Unary(op, _) => matches!(op.plain(), Exp | Exp2 | Atan | Tanh | InverseSqrt),
+            Op::Binary(op, ..) => {
+                matches!(op.plain(), Div | Min | Max | Pow | Atan2 | Less | LessEqual | Equal | NotEqual)
+            }
+            _ => false,
+        };
         if site.is_none() || !can_absorb {
             return blame;
         }

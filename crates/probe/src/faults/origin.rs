@@ -39,7 +39,8 @@ pub(super) fn makes_non_finite<'b>(b: &'b Builder, op: &Op, result: Value) -> Op
             op.plain(),
             Sqrt | InverseSqrt | Tan | Asin | Acos | Exp | Exp2 | Log | Log2 | BitsToFloat | HalfToFloat
         ),
-        _ => matches!(op, Op::Binary(Add | Sub | Mul | Div | Pow | MesaPow, ..) | Op::Fma(..)),
+        Op::Binary(op, ..) => matches!(op.plain(), Add | Sub | Mul | Div | Pow),
+        _ => matches!(op, Op::Fma(..)),
     };
     can.then(|| {
         op.operands().into_iter().fold(!is_finite(b, result), |all, operand| all & is_finite(b, operand))
@@ -52,8 +53,8 @@ pub(super) fn is_undefined<'b>(b: &'b Builder, op: &Op) -> Option<Bool<'b>> {
     let &Op::Binary(op, left, right) = op else { return None };
     let ([x, y], [i, j]) =
         ([left, right].map(|side| Float::new(b, side)), [left, right].map(|side| Int::new(b, side)));
-    Some(match op {
-        Pow | MesaPow => x.equals(0.0) & y.at_most(0.0),
+    Some(match op.plain() {
+        Pow => x.equals(0.0) & y.at_most(0.0),
         Atan2 => x.equals(0.0) & y.equals(0.0),
         IntRem => i.less(0) | j.less(1),
         IntDiv | UintDiv | UintRem => j.equals(0),
@@ -172,8 +173,7 @@ pub(super) fn spell(op: &Op, operands: &[Number]) -> String {
         Op::Binary(ShiftLeft, ..) => infix("<<"),
         Op::Binary(ShiftRightSigned | ShiftRightUnsigned, ..) => infix(">>"),
         Op::Binary(Atan2, ..) => call("atan"),
-        Op::Binary(BinaryOp::MesaPow, ..) => call("pow"),
-        Op::Binary(op, ..) => call(&format!("{op:?}").to_lowercase()),
+        Op::Binary(op, ..) => call(&format!("{:?}", op.plain()).to_lowercase()),
         Op::Unary(UnaryOp::BitsToFloat, _) => call("intBitsToFloat"),
         Op::Unary(UnaryOp::HalfToFloat, _) => call("unpackHalf2x16"),
         Op::Unary(op, _) => call(&format!("{:?}", op.plain()).to_lowercase()),

@@ -369,9 +369,55 @@ fn hashes_and_fractals_are_rounded_as_mesa_rounds_them() {
 }
 
 #[test]
+fn regrouping_respects_precise_and_the_range_of_floats() {
+    let looping = "float spin(float x) { for (int turn = 0; turn < 99; turn++) x = abs(x); return x; }";
+    let rounding =
+        "bool rounds(float x) { precise float whole = (x + 12582912.0) - 12582912.0; return whole == 2.0; }";
+    let folder = folder(&[
+        ("a.frag", &book(&format!("{looping}{rounding}"), "rounds(spin(2.0 + gl_FragCoord.x / 99.0))")),
+        (
+            "b.frag",
+            &book(
+                &format!("{looping} float small() {{ return spin(gl_FragCoord.x) * 1e-30; }}"),
+                "abs(small()) * 1e30 * 1e30 < 1e32",
+            ),
+        ),
+    ]);
+    ["a.frag", "b.frag"].into_iter().for_each(|shader| assert_green(&folder, &[shader]));
+}
+
+#[test]
+fn a_hash_gives_the_same_noise_whether_parameters_are_live_or_not() {
+    use shadeloom::{Device, Options, Session, View};
+    let hash = "uniform float scale = 1.37;\nfloat hash(float n) { return fract(sin(n * 12.9898 + scale + 0.3) * 43758.5); }";
+    let noise = |at| format!("vec4(vec3(hash(({at}.x + {at}.y * 57.0) * scale)), 1.0)");
+    let folder = folder(&[
+        (
+            "a.frag",
+            &format!("#version 120\n{hash} void main() {{ gl_FragColor = {}; }}", noise("gl_FragCoord")),
+        ),
+        (
+            "a.gdshader",
+            &format!("shader_type canvas_item; {hash} void fragment() {{ COLOR = {}; }}", noise("FRAGCOORD")),
+        ),
+    ]);
+    for shader in ["a.frag", "a.gdshader"] {
+        let [live, fixed] = [true, false].map(|live_parameters| {
+            let mut session =
+                Session::load(folder.path(shader), Options { live_parameters, ..Options::default() })
+                    .unwrap();
+            session.use_device(Device::Cpu, None).unwrap();
+            session.render(&View::new([16, 16])).unwrap()
+        });
+        assert!(live == fixed && live.pixel(0, 0) != live.pixel(1, 0), "{shader}");
+    }
+}
+
+#[test]
 fn an_image_that_a_tabs_comment_names_is_found_in_any_case_or_said_to_be_missing() {
     let reading = |file| format!("// iChannel0: {file}\n{}", toy("texelFetch(iChannel0, ivec2(0), 0)"));
-    let folder = folder(&[("a.frag", &reading("FLAG.png")), ("b.frag", &reading("lost.png"))]);
+    let folder =
+        folder(&[("a.frag", &reading("gone.png\n// iChannel0: FLAG.png")), ("b.frag", &reading("lost.png"))]);
     assert_eq!(folder.render(&["a.frag", "--size", "2x2"])[(0, 0)], BLUE);
     let told = folder.run(&["render", "b.frag", "--size", "2x2", "--device", "cpu"]).succeeded().stderr;
     assert!(told.contains("lost.png"), "{told}");
@@ -380,7 +426,7 @@ fn an_image_that_a_tabs_comment_names_is_found_in_any_case_or_said_to_be_missing
 #[test]
 fn tabs_are_wired_by_number_unless_set() {
     let folder = folder(&[
-        ("toy/Image.frag", &toy("texture(iChannel1, p)")),
+        ("toy/Image.frag", &format!("// iChannel1: the last, was a.png\n{}", toy("texture(iChannel1, p)"))),
         ("toy/Buffer A.frag", &toy("vec4(1, 0, 0, 0)")),
         ("toy/Buffer B.frag", &toy("texture(iChannel0, p).grba")),
     ]);

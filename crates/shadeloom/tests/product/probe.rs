@@ -200,6 +200,7 @@ fn faults_that_never_reach_the_output_are_not_reported() {
         "float r = 0.0; if (x > 4.0) { r = sqrt(x - 4.0); } gl_FragColor = vec4(r);",
         "float r = sqrt(x - 4.0); gl_FragColor = vec4(x < 4.0 ? 0.0 : r);",
         "float r = sqrt(x - 4.0); gl_FragColor = vec4(isnan(r) ? 0.0 : r);",
+        "float r = 0.0; for (int i = 0; i < 40; i++) r += exp(-1.0 / floor(x * 0.001)); gl_FragColor = vec4(r);",
         "float r = sqrt(x - 4.0); if (x < 4.0) discard; gl_FragColor = vec4(r);",
         "gl_FragColor = vec4(x >= 4.0 && sqrt(x - 4.0) < 2.0);",
         "float unused = log(-x); gl_FragColor = vec4(min(1.0 / x, 1.0));",

@@ -199,7 +199,7 @@ pub fn binary(op: BinaryOp, x: Interval, y: Interval, ty: Type) -> Interval {
         let usual = Interval { may_be_nan: x.may_be_nan, ..x.corners(y, pick) };
         if y.may_be_nan { usual.hull(x) } else { usual }
     };
-    let result = match op {
+    let result = match op.plain() {
         Add | IntAdd => x.corners(y, |x, y| x + y),
         Sub | IntSub => x.corners(y, |x, y| x - y),
         Mul | IntMul => x.times(y),
@@ -223,7 +223,7 @@ pub fn binary(op: BinaryOp, x: Interval, y: Interval, ty: Type) -> Interval {
         ShiftLeft | ShiftRightSigned | ShiftRightUnsigned if y.low == y.high => {
             shift(op, x, y.low as i32 & 31)
         }
-        Pow | MesaPow => {
+        Pow => {
             let base = x.within(0.0, f64::INFINITY);
             // The CPU takes an infinite base for the largest finite one.
             let capped = base.corners(y, |x, y| libm::pow(x.min(f32::MAX.into()), y));

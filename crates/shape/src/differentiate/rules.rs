@@ -62,7 +62,7 @@ fn binary<'b>(
     [x, y]: [Float<'b>; 2],
     [dx, dy]: [Float<'b>; 2],
 ) -> Float<'b> {
-    match op {
+    match op.plain() {
         _ if is_zero(dx) && is_zero(dy) => dx,
         BinaryOp::Add => dx + dy,
         BinaryOp::Sub => dx - dy,
@@ -71,9 +71,7 @@ fn binary<'b>(
         BinaryOp::Div => (dx - result * dy) / y,
         BinaryOp::Min => y.less(x).select(dy, dx),
         BinaryOp::Max => y.greater(x).select(dy, dx),
-        BinaryOp::Pow | BinaryOp::MesaPow => {
-            over(y * result * dx, x) + x.equals(0.0).select(0.0, result * x.log() * dy)
-        }
+        BinaryOp::Pow => over(y * result * dx, x) + x.equals(0.0).select(0.0, result * x.log() * dy),
         BinaryOp::Atan2 => over(y * dx - x * dy, x * x + y * y),
         _ => Float::constant(x.builder, 0.0),
     }
