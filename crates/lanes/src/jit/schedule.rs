@@ -46,8 +46,9 @@ fn latency(op: Op, isa: Isa) -> u32 {
         _ if divides(op) => [12, 19],
         Op::Binary(IntMul) => [4, 10],
         Op::Unary(UnaryOp::Floor) => [4, 8],
-        Op::Binary(Add | Sub | Mul) | Op::Fma { .. } | Op::Unary(_) | Op::Derivative(_) => [4, 4],
-        Op::Compare(_) => [2, 4],
+        Op::Binary(Add | Sub | Mul) | Op::Fma { .. } | Op::Unary(_) | Op::Derivative(_) | Op::Compare(_) => {
+            [4, 4]
+        }
         Op::Binary(Min | Max) => [1, 4],
         _ => [1, 1],
     };
