@@ -17,7 +17,7 @@ use crate::sampling::{Sampling, TextureKind};
 use crate::storage::{BAND_ROWS, Band, Storage, hull, words_in};
 use crate::tasks::deal;
 
-/// Few enough that many threads finish together.
+/// The fewest that a kernel allows, so that many threads finish together.
 const TASK_ROWS: usize = 4;
 /// A kernel is fastest on whole vectors.
 const COLUMN_STEP: usize = 32;

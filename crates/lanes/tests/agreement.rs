@@ -127,10 +127,10 @@ fn check_grid(program: &Program, random: &mut Random, [width, height]: [usize; 2
         let kernel = GridKernel::new(program, backend).unwrap();
         let bound = kernel.bind(&data.uniforms, &data.buffers(), width as u32, height as u32);
         let mut planes = before.clone();
-        let [first, second] = planes.each_mut().map(|plane| plane.chunks_mut(2 * width));
+        let [first, second] = planes.each_mut().map(|plane| plane.chunks_mut(4 * width));
         for (band, (first, second)) in (0..).zip(first.zip(second)) {
             for columns in [0..cut, cut..width as u32] {
-                bound.run(scratch, 2 * band, columns, &mut [first, second]).unwrap();
+                bound.run(scratch, 4 * band, columns, &mut [first, second]).unwrap();
             }
         }
         assert!(planes == expected, "{label}, {backend}, {width}x{height}:\n{program}");
@@ -143,7 +143,7 @@ fn random_programs_on_grids() {
         let program = shadeloom_random::program(seed, Recipe { outputs: 2, ..recipe(seed) });
         let random = &mut Random::new(!seed);
         let widest = if recipe(seed).size < 30 { 300 } else { 40 };
-        let size = [1 + random.below(widest), 1 + random.below(5)];
+        let size = [1 + random.below(widest), 1 + random.below(9)];
         check_grid(&program, random, size, &format!("seed {seed}"));
     }
 }

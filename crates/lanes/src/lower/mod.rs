@@ -24,7 +24,7 @@ pub(crate) enum Form {
     Lanes,
     /// Unless it `hoists`, work on one coordinate alone stays in the body.
     Grid {
-        quads: bool,
+        has_several_rows: bool,
         hoists: bool,
     },
 }
@@ -34,9 +34,23 @@ impl Form {
         match (self, slot) {
             (Self::Lanes, _) => (Op::Input(slot), Rate::BODY, true),
             (Self::Grid { .. }, 0) => (Op::Input(0), Rate::COLUMN, true),
-            (Self::Grid { quads, .. }, 1) => (Op::Input(1), Rate::ROW, quads),
+            (Self::Grid { has_several_rows, .. }, 1) => (Op::Input(1), Rate::ROW, has_several_rows),
             (Self::Grid { .. }, _) => (Op::Previous(slot - 2), Rate::BODY, true),
         }
+    }
+}
+
+/// Whether some loop can end at different turns for different invocations.
+pub(crate) fn has_uneven_loop(program: &Program) -> bool {
+    let mut conditions = Vec::new();
+    program.walk(|statement| {
+        if let Statement::Exit { condition, .. } = *statement {
+            conditions.push(condition);
+        }
+    });
+    !conditions.is_empty() && {
+        let flow = Flow::of(program, |_| true);
+        conditions.into_iter().any(|condition| flow.varies(condition))
     }
 }
 

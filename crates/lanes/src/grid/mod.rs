@@ -1,8 +1,10 @@
 //! Kernels that fill the rows of a picture.
 
+mod layout;
+
 use std::ops::Range;
 
-use shadeloom_ir::{Op, OutOfFuel, Program, Quad};
+use shadeloom_ir::{OutOfFuel, Program, Quad};
 use shadeloom_source::Result;
 use smallvec::SmallVec;
 
@@ -12,8 +14,9 @@ use crate::interpreter::Interpreter;
 use crate::lower::{self, Form};
 use crate::plan::{Plan, Planner};
 use crate::prologue::Prologue;
-use crate::words::{LINE, Words};
+use crate::words::Words;
 use crate::{Backend, Scratch};
+use layout::{Layout, Shape};
 
 /// A multiple of every engine's width.
 const STRIP_UNIT: usize = 192;
@@ -43,27 +46,6 @@ struct Table {
     values: usize,
 }
 
-/// How pixels are dealt to lanes. The picture is cut into upright strips, and a run is one line of a strip.
-#[derive(Clone, Copy)]
-struct Layout {
-    /// The rows in a line: 2 when lanes form quads, else 1.
-    rows: usize,
-    /// The lanes across a strip.
-    strip: usize,
-}
-
-impl Layout {
-    /// With room for a run that starts anywhere to be rounded up, and so that the arrays of a strip fall
-    /// in different cache sets.
-    fn stride(self) -> usize {
-        self.strip + WIDEST + LINE
-    }
-
-    fn column_of(self, lane: usize) -> usize {
-        if self.rows == 1 { lane } else { lane / 4 * 2 + lane % 2 }
-    }
-}
-
 impl Table {
     fn new(plan: &Plan) -> Self {
         Self { interpreter: Interpreter::new(plan), values: plan.outputs() }
@@ -91,8 +73,8 @@ impl GridKernel {
     }
 
     fn compile(program: &Program, backend: Backend, hoists: bool) -> Result<Self> {
-        let quads = program.values.iter().any(|definition| matches!(definition.op, Op::Derivative(..)));
-        let graph = lower::lower(program, Form::Grid { quads, hoists })?;
+        let shape = Shape::of(program);
+        let graph = lower::lower(program, Form::Grid { has_several_rows: shape != Shape::Flat, hoists })?;
         let mut planner = Planner::new(&graph);
         let mut body = planner.body();
         if planner.table_values() > MOST_TABLE_VALUES {
@@ -100,7 +82,7 @@ impl GridKernel {
         }
         let [columns, rows] = [Rate::COLUMN, Rate::ROW].map(|rate| Table::new(&planner.table(rate)));
         let units = (CACHED_WORDS / STRIP_UNIT / columns.values.max(1)).clamp(2, 20);
-        let layout = Layout { rows: if quads { 2 } else { 1 }, strip: units * STRIP_UNIT };
+        let layout = Layout { shape, strip: units * STRIP_UNIT };
         body.stride = layout.stride();
         Ok(Self {
             reads_planes: body.reads_outputs(),
@@ -130,15 +112,16 @@ impl GridKernel {
 
     fn strips(&self, draw: &Draw<'_>, frame: &mut Words, width: usize) -> Vec<Words> {
         let layout = self.layout;
-        let padded_width = width.next_multiple_of(layout.rows);
-        let all_lanes = padded_width * layout.rows;
+        let parity = usize::from(layout.shape == Shape::Square);
+        let padded_width = width + (width & parity);
+        let all_lanes = padded_width * layout.shape.rows();
         let strip = |first: usize| {
             let mut words = Words::zeroed(self.columns.values * layout.stride());
             let lanes = (all_lanes - first).next_multiple_of(WIDEST).min(layout.strip) + WIDEST;
             // Spare lanes repeat real pixels, since made-up ones might never leave a loop.
-            let column_of = |lane| match layout.column_of(first + lane) {
+            let column_of = |lane| match layout.shape.column_of(first + lane) {
                 column if column < padded_width => column,
-                spare => padded_width - layout.rows + (spare & (layout.rows - 1)),
+                spare => padded_width - 1 - parity + (spare & parity),
             };
             self.columns.fill(draw, frame, &mut words, [lanes, layout.stride()], column_of);
             words
@@ -147,11 +130,13 @@ impl GridKernel {
     }
 
     fn lines(&self, draw: &Draw<'_>, frame: &mut Words, height: usize) -> Vec<Quad> {
-        let (rows, values) = (self.layout.rows, self.rows.values);
-        let (count, lanes_each) = (height.div_ceil(rows), rows * rows);
+        let (shape, values) = (self.layout.shape, self.rows.values);
+        let (count, lanes_each) = (height.div_ceil(shape.rows()), if shape == Shape::Flat { 1 } else { 4 });
+        let row_of =
+            |lane: usize| if shape == Shape::Square { lane / 2 } else { lane.min(height.saturating_sub(1)) };
         let lanes = (count * lanes_each).next_multiple_of(WIDEST).max(WIDEST);
         let mut words = vec![0; values * lanes];
-        self.rows.fill(draw, frame, &mut words, [lanes, lanes], |lane| lane >> rows.ilog2());
+        self.rows.fill(draw, frame, &mut words, [lanes, lanes], row_of);
         let mut quads = vec![[0; 4]; count * values];
         for (value, words) in words.chunks(lanes).enumerate() {
             for (quad, line) in
@@ -186,7 +171,7 @@ struct Piece<'a> {
 
 impl BoundGrid<'_> {
     /// Draws these columns of as many rows as the planes hold. The planes start at `first_row` and have
-    /// whole rows, tightly packed. The first row and column are even.
+    /// whole rows, tightly packed. The first column is even, and the first row a multiple of four.
     pub fn run(
         &self,
         scratch: &mut Scratch,
@@ -196,16 +181,17 @@ impl BoundGrid<'_> {
     ) -> Result<(), OutOfFuel> {
         let (layout, values) = (self.kernel.layout, self.kernel.rows.values);
         let rows = planes.first().map_or(0, |plane| plane.len() / self.width.max(1));
-        let strip_width = layout.strip / layout.rows;
+        let strip_width = layout.strip / layout.shape.rows();
         for (strip, edge) in self.strips.iter().zip((0..).step_by(strip_width)) {
             let left = edge.max(columns.start as usize);
             let right = (edge + strip_width).min(columns.end as usize).min(self.width);
             if left >= right {
                 continue;
             }
-            let inputs = strip.get((left - edge) * layout.rows..).unwrap_or_default();
-            for row in (0..rows).step_by(layout.rows) {
-                let shared = &self.lines[(first_row as usize + row) / layout.rows * values..][..values];
+            let inputs = strip.get((left - edge) * layout.shape.rows()..).unwrap_or_default();
+            for row in (0..rows).step_by(layout.shape.rows()) {
+                let shared =
+                    &self.lines[(first_row as usize + row) / layout.shape.rows() * values..][..values];
                 let piece = Piece { shared, inputs, start: row * self.width + left, columns: right - left };
                 self.draw(scratch, planes, piece)?;
             }
@@ -221,7 +207,7 @@ impl BoundGrid<'_> {
     ) -> Result<(), OutOfFuel> {
         let Piece { shared, inputs, start, columns } = piece;
         let layout = self.kernel.layout;
-        let lanes = if layout.rows == 1 { columns - columns % self.engine.width() } else { 0 };
+        let lanes = if layout.shape == Shape::Flat { columns - columns % self.engine.width() } else { 0 };
         if lanes > 0 {
             let mut outputs: SmallVec<[_; 4]> = planes.iter_mut().map(|plane| &mut plane[start..]).collect();
             let run = Run { lanes, shared, inputs, outputs: &mut outputs };
@@ -238,7 +224,7 @@ impl BoundGrid<'_> {
         )
     }
 
-    /// Draws pixels that are in quads, or are too few to fill the engine, by way of a copy.
+    /// Draws pixels that are not side by side, or are too few to fill the engine, by way of a copy.
     fn draw_staged(
         &self,
         scratch: &mut Scratch,
@@ -246,7 +232,7 @@ impl BoundGrid<'_> {
         piece: Piece<'_>,
     ) -> Result<(), OutOfFuel> {
         let (layout, stride) = (self.kernel.layout, self.kernel.layout.stride());
-        let lanes = (piece.columns * layout.rows).next_multiple_of(self.engine.width());
+        let lanes = (piece.columns * layout.shape.rows()).next_multiple_of(self.engine.width());
         scratch.staging.grow(planes.len() * stride);
         let mut outputs: SmallVec<[_; 4]> = scratch
             .staging
@@ -272,11 +258,19 @@ impl BoundGrid<'_> {
         piece: &Piece<'_>,
         copy: impl Fn(&mut u32, &mut u32),
     ) {
-        let rows = self.kernel.layout.rows;
+        let shape = self.kernel.layout.shape;
         for (plane, lanes) in planes.iter_mut().zip(staged) {
-            for (row, pixels) in plane[piece.start..].chunks_mut(self.width).take(rows).enumerate() {
+            for (row, pixels) in plane[piece.start..].chunks_mut(self.width).take(shape.rows()).enumerate() {
                 let pixels = &mut pixels[..piece.columns];
-                if rows == 1 {
+                if shape == Shape::Upright {
+                    let columns = lanes.as_chunks_mut::<4>().0;
+                    pixels
+                        .iter_mut()
+                        .zip(columns)
+                        .for_each(|(pixel, column)| copy(pixel, &mut column[row & 3]));
+                    continue;
+                }
+                if shape == Shape::Flat {
                     pixels.iter_mut().zip(lanes.iter_mut()).for_each(|(pixel, lane)| copy(pixel, lane));
                     continue;
                 }
