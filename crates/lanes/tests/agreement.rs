@@ -178,6 +178,28 @@ fn loads_of_neighbouring_words_stop_at_the_ends_of_the_buffer() {
 }
 
 #[test]
+fn loads_of_squares_agree_along_any_path_and_stop_at_the_ends() {
+    for seed in seeds(300) {
+        let (b, random) = (Builder::default(), &mut Random::new(seed));
+        let [x, y] = [0, 1].map(|slot| Float::new(&b, b.input(slot, Type::Float)));
+        let stride = Int::new(&b, b.uniform(0, Type::Int)).max(i32::MAX)
+            & random.pick(&[3, 5, 15, 17, 40, 40, 40, -40, i32::MAX]);
+        let stride = if random.one_in(3) { stride ^ (x * 0.021).to_int() } else { stride };
+        let column = x * random.pick(&[0.0, 0.3, 0.3, 0.9, 1.0, 1.1, -0.3]);
+        let row = x.mul_add(random.pick(&[0.0, 0.04, -0.04, 0.12, -0.12, 0.5]), y * 1.3);
+        let upper = row.to_int() * stride + column.to_int() + random.pick(&[0, 0, 200, -3]);
+        let words =
+            Memory::Table(b.table((0..random.pick(&[1, 17, 60, 300, 500])).map(|_| random.word()).collect()));
+        let outputs = [upper, upper + stride].map(|left| {
+            let [left, right] =
+                [left, left + 1].map(|index| Int::new(&b, b.load(words, index.value, Type::Int)));
+            (left * 3 + right).value
+        });
+        check_grid(&b.finish(&outputs), random, [70, 8], &format!("seed {seed}"));
+    }
+}
+
+#[test]
 fn integer_division_is_exact() {
     let b = Builder::default();
     let [i, j] = [0, 1].map(|slot| b.input(slot, Type::Int));

@@ -42,6 +42,12 @@ pub(crate) enum Op {
     Derivative(Axis),
     /// From a [`Source`], by its number.
     Load(u32),
+    /// As `Load`, and also fetches the next word. Like the next two, it is only in plans for the JIT.
+    LoadPair(u32),
+    /// Index, stride. As `LoadPair`, and also fetches the pair that is a stride further on.
+    LoadSquare(u32),
+    /// The second, third or fourth word that its operand fetched, counted from 0.
+    Companion(u8),
     ArrayLoad(u32),
     /// Index, word, mask.
     ArrayStore(u32),
@@ -82,7 +88,8 @@ impl Op {
             Const(_) | Undefined | Uniform(_) | Pool(_) | Shared(_) | Input(_) | Previous(_) => 0,
             Begin(_) | End(_) => 0,
             Copy | Unary(_) | Derivative(_) | Load(_) | ArrayLoad(_) | Output(_) | Test | Declare | Read => 1,
-            Binary(_) | Compare(_) | AndNot | NoCommonBits | Assign => 2,
+            LoadPair(_) | Companion(_) => 1,
+            Binary(_) | Compare(_) | AndNot | NoCommonBits | LoadSquare(_) | Assign => 2,
             Fma { .. } | Select | Logic(_) | ArrayStore(_) => 3,
         }
     }
@@ -90,6 +97,14 @@ impl Op {
     pub fn has_result(self) -> bool {
         use Op::*;
         !matches!(self, ArrayStore(_) | Output(_) | Test | Assign | Begin(_) | End(_))
+    }
+
+    /// The [`Source`] that it loads from.
+    pub fn source(self) -> Option<u32> {
+        let (Self::Load(source) | Self::LoadPair(source) | Self::LoadSquare(source)) = self else {
+            return None;
+        };
+        Some(source)
     }
 
     /// Whether the result follows from the same lane of the operands.

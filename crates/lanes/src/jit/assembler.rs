@@ -11,6 +11,11 @@ pub(super) const LOAD: Codes = [Code::VEX_Vmovups_ymm_ymmm256, Code::EVEX_Vmovup
 pub(super) const STORE: Codes = [Code::VEX_Vmovups_ymmm256_ymm, Code::EVEX_Vmovups_zmmm512_k1z_zmm];
 pub(super) const BROADCAST: Codes = [Code::VEX_Vbroadcastss_ymm_m32, Code::EVEX_Vbroadcastss_zmm_k1z_xmmm32];
 pub(super) const FIRST_LANE: Codes = [Code::VEX_Vmovd_rm32_xmm, Code::EVEX_Vmovd_rm32_xmm];
+/// Copies the first lane to all.
+pub(super) const SPREAD: Codes = [Code::VEX_Vpbroadcastd_ymm_xmmm32, Code::EVEX_Vpbroadcastd_zmm_k1z_xmmm32];
+/// Result, the lane that each lane takes, and the vector to take it from.
+pub(super) const SHUFFLE: Codes =
+    [Code::VEX_Vpermd_ymm_ymm_ymmm256, Code::EVEX_Vpermd_zmm_k1z_zmm_zmmm512b32];
 pub(super) const AND: Codes = [Code::VEX_Vpand_ymm_ymm_ymmm256, Code::EVEX_Vpandd_zmm_k1z_zmm_zmmm512b32];
 pub(super) const OR: Codes = [Code::VEX_Vpor_ymm_ymm_ymmm256, Code::EVEX_Vpord_zmm_k1z_zmm_zmmm512b32];
 pub(super) const XOR: Codes = [Code::VEX_Vpxor_ymm_ymm_ymmm256, Code::EVEX_Vpxord_zmm_k1z_zmm_zmmm512b32];

@@ -1,6 +1,7 @@
 //! Walks a plan, writing the code of each step for each copy.
 
 use iced_x86::{Code, MemoryOperand, Register};
+use rustc_hash::FxHashMap;
 use shadeloom_ir::LOOP_FUEL;
 
 use super::Isa;
@@ -15,9 +16,13 @@ use crate::plan::{OVERWRITTEN, Plan, Step};
 pub(super) fn compile(plan: &Plan, layout: &Layout) -> (Vec<u8>, usize) {
     let mut registers = Registers::new(layout, plan.steps.len() * layout.copies);
     let exit = registers.assembler.label();
-    let mut compiler =
-        Compiler { plan, layout, registers, open: Vec::new(), exit, copy: 0, partners: Default::default() };
-    compiler.find_partners();
+    let companions = (plan.steps.iter().zip(0..))
+        .filter_map(|(step, place)| match step.op {
+            Op::Companion(number) => Some(((step.args[0], number), place)),
+            _ => None,
+        })
+        .collect();
+    let mut compiler = Compiler { plan, layout, registers, open: Vec::new(), exit, copy: 0, companions };
     compiler.function();
     let frame_words = compiler.registers.frame_bytes() / 4;
     (compiler.registers.assembler.finish(), frame_words)
@@ -32,7 +37,8 @@ pub(super) struct Compiler<'p> {
     pub exit: Label,
     /// Which of the interleaved vectors is being worked on.
     pub copy: usize,
-    pub partners: super::memory::Partners,
+    /// By the load that fetches each, and its number there.
+    pub companions: FxHashMap<(u32, u8), u32>,
 }
 
 impl<'p> Compiler<'p> {
@@ -201,13 +207,13 @@ impl<'p> Compiler<'p> {
 
     fn operation(&mut self) {
         match self.step().op {
-            _ if self.partners.skipped.contains(&self.registers.now) => self.release_operands(),
             Op::Output(output) => {
                 let (register, memory) = (self.in_register(0), self.output(output));
                 emit!(self.registers.assembler, STORE, memory, register);
                 self.release_operands();
             }
-            Op::Load(source) => self.load(source as usize),
+            Op::Load(source) | Op::LoadPair(source) | Op::LoadSquare(source) => self.load(source as usize),
+            Op::Companion(_) => self.release_operands(),
             Op::ArrayLoad(array) => self.array_load(array as usize),
             Op::ArrayStore(array) => self.array_store(array as usize),
             Op::Test => self.test(),

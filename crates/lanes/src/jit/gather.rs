@@ -7,11 +7,10 @@ use shadeloom_ir::BinaryOp::{IntSub, UintMin};
 
 use super::Isa;
 use super::arithmetic::binary_codes;
-use super::assembler::{Assembler, FIRST_LANE, LOAD, Label, Operand, STORE, XOR, emit, xmm, ymm};
+use super::assembler::{
+    Assembler, FIRST_LANE, LOAD, Label, Operand, SHUFFLE, SPREAD, STORE, XOR, emit, xmm, ymm,
+};
 use super::layout::{FRAME, Field, Fixed, Layout, at};
-
-/// A predicate of `vpcmpud`.
-const NOT_LESS: u8 = 5;
 
 #[derive(Clone, Copy)]
 pub(super) struct Gather<'a> {
@@ -40,53 +39,47 @@ impl Gather<'_> {
     /// load and a shuffle.
     pub fn bounded(self, assembler: &mut Assembler, memory: usize, index: Register, results: &[Register]) {
         let (layout, offsets) = (self.layout, self.temporaries[0]);
-        let [scattered, at_end, after] = [(); 3].map(|()| assembler.label());
+        let [scattered, after] = [(); 2].map(|()| assembler.label());
         emit!(assembler, FIRST_LANE, EAX, xmm(index));
-        emit!(
-            assembler,
-            [VEX_Vpbroadcastd_ymm_xmmm32, EVEX_Vpbroadcastd_zmm_k1z_xmmm32],
-            offsets,
-            xmm(index)
-        );
+        emit!(assembler, SPREAD, offsets, xmm(index));
         emit!(assembler, binary_codes(IntSub), offsets, index, offsets);
         self.jump_if_any(assembler, offsets, layout.fixed(Fixed::BeyondVector).into(), scattered);
         emit!(assembler, Cmp_r32_rm32, EAX, Layout::word_of(layout.memory(memory, Field::WindowEnd)));
         assembler.jump(Jae_rel32_64, scattered);
         for (further, &result) in results.iter().enumerate() {
-            let shuffle = [VEX_Vpermd_ymm_ymm_ymmm256, EVEX_Vpermd_zmm_k1z_zmm_zmmm512b32];
-            emit!(assembler, shuffle, result, offsets, self.word_at(RAX, further));
+            emit!(assembler, SHUFFLE, result, offsets, self.word_at(RAX, further));
         }
         assembler.place(after);
-
-        let last = layout.memory(memory, Field::LastIndex);
-        let one_by_one = |assembler: &mut Assembler| {
-            emit!(assembler, binary_codes(UintMin), offsets, index, last);
-            self.words(assembler, offsets, results[0]);
-            if let &[_, second] = results {
-                emit!(assembler, binary_codes(IntSub), offsets, index, layout.fixed(Fixed::Ones));
-                emit!(assembler, binary_codes(UintMin), offsets, offsets, last);
-                self.words(assembler, offsets, second);
-            }
-        };
-        let &[first, second] = results else { return assembler.cold(scattered, after, one_by_one) };
-        let anywhere = |assembler: &mut Assembler| {
-            if layout.isa == Isa::Avx2 {
-                emit!(assembler, binary_codes(UintMin), offsets, index, last);
-                emit!(assembler, VEX_Vpcmpeqd_ymm_ymm_ymmm256, offsets, offsets, last);
-                self.jump_if_any(assembler, offsets, offsets.into(), at_end);
-                self.pairs(assembler, index, [first, second]);
-            } else {
-                emit!(assembler, EVEX_Vpcmpud_kr_k1_zmm_zmmm512b32_imm8, K0, index, last, NOT_LESS);
-                emit!(assembler, VEX_Kortestw_kr_kr, K0, K0);
-                assembler.jump(Jne_rel32_64, at_end);
-                self.wide_pairs(assembler, index, [first, second]);
-            }
-        };
-        assembler.cold(scattered, after, anywhere);
-        assembler.cold(at_end, after, one_by_one);
+        assembler.cold(scattered, after, |assembler| self.anywhere(assembler, memory, index, results));
     }
 
-    fn jump_if_any(self, assembler: &mut Assembler, vector: Register, bits: Operand, label: Label) {
+    /// As [`bounded`](Self::bounded), with no hope of one load.
+    pub fn anywhere(self, assembler: &mut Assembler, memory: usize, index: Register, results: &[Register]) {
+        let (layout, offsets) = (self.layout, self.temporaries[0]);
+        let last = layout.memory(memory, Field::LastIndex);
+        let [at_end, after] = [(); 2].map(|()| assembler.label());
+        emit!(assembler, binary_codes(UintMin), offsets, index, last);
+        let &[first, second] = results else { return self.words(assembler, offsets, results[0]) };
+        if layout.isa == Isa::Avx2 {
+            emit!(assembler, VEX_Vpcmpeqd_ymm_ymm_ymmm256, first, offsets, last);
+            self.jump_if_any(assembler, first, first.into(), at_end);
+            self.pairs(assembler, index, [first, second]);
+        } else {
+            emit!(assembler, EVEX_Vpcmpeqd_kr_k1_zmm_zmmm512b32, K0, offsets, last);
+            emit!(assembler, VEX_Kortestw_kr_kr, K0, K0);
+            assembler.jump(Jne_rel32_64, at_end);
+            self.wide_pairs(assembler, index, [first, second]);
+        }
+        assembler.jump(Jmp_rel32_64, after);
+        assembler.place(at_end);
+        self.words(assembler, offsets, first);
+        emit!(assembler, binary_codes(IntSub), offsets, index, layout.fixed(Fixed::Ones));
+        emit!(assembler, binary_codes(UintMin), offsets, offsets, last);
+        self.words(assembler, offsets, second);
+        assembler.place(after);
+    }
+
+    pub fn jump_if_any(self, assembler: &mut Assembler, vector: Register, bits: Operand, label: Label) {
         if self.layout.isa == Isa::Avx2 {
             emit!(assembler, VEX_Vptest_ymm_ymmm256, vector, bits);
         } else {

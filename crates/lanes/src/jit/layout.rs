@@ -6,7 +6,7 @@
 //! | `rdi` | the frame: two spare vectors, the arrays, then spilled values |
 //! | `rsi` | the pool: three vectors of lane numbers, then fixed words, array limits, memories and the prologue's words |
 //! | `rdx` | the inputs of the lanes being run |
-//! | `rcx` | the shared words, which are copied to the frame on entry |
+//! | `rcx` | the shared words, which are copied to the frame on entry; then scratch |
 //! | `r8` | a pointer to each output |
 //! | `r9`, `r10` | the bytes of each output to make, and those made so far |
 //! | `r11` | fuel |
@@ -20,7 +20,7 @@ use iced_x86::{MemoryOperand, Register};
 
 use super::Isa;
 use crate::engine::Draw;
-use crate::graph::{Op, TRUE};
+use crate::graph::TRUE;
 use crate::plan::Plan;
 use crate::words::{LINE, Words};
 
@@ -50,12 +50,12 @@ pub(super) enum Field {
     LastIndex,
     /// From any index below this, a vector and one more word can be read.
     WindowEnd,
-    Address,
+    /// This and the one before are 64 bits wide, which may take two entries.
+    Address = 3,
 }
 
 const FIXED_ENTRIES: usize = 2;
-/// An address may take two.
-const MEMORY_ENTRIES: usize = 4;
+const MEMORY_ENTRIES: usize = 5;
 
 pub(super) fn at(base: Register, bytes: usize) -> MemoryOperand {
     MemoryOperand::with_base_displ(base, bytes as i64)
@@ -83,9 +83,8 @@ impl Layout {
         // Each array starts with a spare element, for the stores of inactive lanes.
         let array_starts =
             plan.array_starts().iter().enumerate().map(|(array, start)| start + array).collect();
-        let counts =
-            plan.steps.iter().map(|step| if let Op::Load(source) = step.op { source + 1 } else { 0 });
-        let memories = counts.max().unwrap_or(0) as usize;
+        let sources = plan.steps.iter().filter_map(|step| step.op.source());
+        let memories = sources.max().map_or(0, |last| last as usize + 1);
         Self { isa, copies, stride: plan.stride, array_lengths: plan.arrays.clone(), array_starts, memories }
     }
 
@@ -186,7 +185,7 @@ impl Layout {
                 self.memory(memory, Field::LastIndex),
                 &[length.checked_sub(1).expect("no memory is empty") as u32],
             );
-            set(self.memory(memory, Field::WindowEnd), &[length.saturating_sub(lanes) as u32]);
+            set(self.memory(memory, Field::WindowEnd), &[length.saturating_sub(lanes) as u32, 0]);
             set(self.memory(memory, Field::Address), &[address as u32, (address >> 32) as u32]);
         }
         draw.pool.iter().enumerate().for_each(|(slot, &word)| set(self.pooled(slot), &[word]));

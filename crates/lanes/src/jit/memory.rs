@@ -3,7 +3,6 @@
 use iced_x86::Code::*;
 use iced_x86::MemoryOperand;
 use iced_x86::Register::{self, EAX, EBX, RAX, RBX};
-use rustc_hash::{FxHashMap, FxHashSet};
 use shadeloom_ir::BinaryOp;
 
 use super::Isa;
@@ -12,46 +11,10 @@ use super::assembler::{AND, BROADCAST, FIRST_LANE, LOAD, Operand, STORE, emit, x
 use super::compiler::Compiler;
 use super::gather::Gather;
 use super::layout::{FRAME, Field, Layout, at, indexed};
+use super::square::Square;
 use crate::graph::Op;
-use crate::plan::NEVER;
-
-/// Loads of neighbouring words, as a filter makes, which are done together.
-#[derive(Default)]
-pub(super) struct Partners {
-    /// From a load to the later one that reads the next word.
-    next: FxHashMap<u32, u32>,
-    /// Those later loads, and the indices that only they use.
-    pub skipped: FxHashSet<u32>,
-}
 
 impl<'p> Compiler<'p> {
-    pub fn find_partners(&mut self) {
-        let steps = &self.plan.steps;
-        let mut unpaired = FxHashMap::default();
-        for (step, place) in steps.iter().zip(0..) {
-            match step.op {
-                Op::Begin(_) | Op::End(_) => unpaired = FxHashMap::default(),
-                Op::Load(source) if step.kind.varies => {
-                    let index = &steps[step.args[0] as usize];
-                    let (base, offset) = match steps[index.args[1] as usize].constant {
-                        Some(offset) if index.op == Op::Binary(BinaryOp::IntAdd) => (index.args[0], offset),
-                        _ => (step.args[0], 0),
-                    };
-                    if let Some(first) = unpaired.remove(&(source, base, offset.wrapping_sub(1))) {
-                        self.partners.next.insert(first, place);
-                        self.partners.skipped.insert(place);
-                        if base != step.args[0] && index.first_use == place && step.next_uses[0] == NEVER {
-                            self.partners.skipped.insert(step.args[0]);
-                        }
-                    } else {
-                        unpaired.insert((source, base, offset), place);
-                    }
-                }
-                _ => {}
-            }
-        }
-    }
-
     pub fn load(&mut self, memory: usize) {
         let now = self.registers.now;
         let index = self.in_register(0);
@@ -62,13 +25,22 @@ impl<'p> Compiler<'p> {
             self.first_index(result, index, self.layout.memory(memory, Field::LastIndex));
             return emit!(self.registers.assembler, BROADCAST, result, indexed(RBX, RAX, 0));
         }
-        let values = [now].into_iter().chain(self.partners.next.get(&now).copied());
+        let stride = matches!(self.step().op, Op::LoadSquare(_)).then(|| self.in_register(1));
+        let companions = (1..4).filter_map(|number| self.companions.get(&(now, number)).copied());
+        let values: Vec<_> = [now].into_iter().chain(companions).collect();
         let define = |value| {
             let vector = self.introduce(value);
             self.registers.define(vector)
         };
-        let results: Vec<_> = values.map(define).collect();
-        self.gather(at(RBX, 0)).bounded(&mut self.registers.assembler, memory, index, &results);
+        let results: Vec<_> = values.into_iter().map(define).collect();
+        let gather = self.gather(at(RBX, 0));
+        if let (Some(stride), Ok(results)) = (stride, results[..].try_into()) {
+            let (spare, stride_varies) = (self.registers.temporary(false), self.argument_step(1).kind.varies);
+            let square = Square { memory, index, stride, stride_varies, results, spare };
+            gather.square(&mut self.registers.assembler, square);
+        } else {
+            gather.bounded(&mut self.registers.assembler, memory, index, &results);
+        }
         self.release_operands();
     }
 

@@ -12,8 +12,10 @@ mod executable;
 mod gather;
 mod layout;
 mod memory;
+mod neighbours;
 mod registers;
 mod schedule;
+mod square;
 mod transfer;
 
 use shadeloom_ir::{OutOfFuel, Site};
@@ -74,6 +76,7 @@ impl Jit {
             combine::combine(&mut plan);
         }
         let copies = schedule::copies(&plan, isa);
+        neighbours::join(&mut plan);
         schedule::overlap_chains(&mut plan, isa, copies);
         let plan = &plan;
         let layout = Layout::new(plan, isa, copies);
@@ -161,6 +164,7 @@ mod tests {
         for seed in 0..100 {
             let graph = lower(&program(seed, Recipe::default()), Form::Lanes).unwrap();
             let mut plan = Planner::new(&graph).body();
+            neighbours::join(&mut plan);
             for isa in [Isa::Avx2, Isa::Avx512] {
                 if isa == Isa::Avx512 {
                     combine::combine(&mut plan);

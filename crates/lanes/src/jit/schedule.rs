@@ -38,11 +38,14 @@ impl Tuning {
 /// A guess at the length of a loop.
 const USUAL_TURNS: f64 = 16.0;
 
+/// What a load's checks and shuffles are worth.
+const LOAD_STEPS: f64 = 6.0;
+
 /// In cycles, on recent x86 processors.
 fn latency(op: Op, isa: Isa) -> u32 {
     use BinaryOp::*;
     let by_isa = match op {
-        Op::Load(_) => [16, 32],
+        _ if op.source().is_some() => [16, 32],
         _ if divides(op) => [12, 19],
         Op::Binary(IntMul) => [4, 10],
         Op::Unary(UnaryOp::Floor) => [4, 8],
@@ -60,7 +63,9 @@ fn divides(op: Op) -> bool {
 }
 
 fn is_movable(op: Op) -> bool {
-    op.is_arithmetic() && op != Op::Copy || matches!(op, Op::Load(_) | Op::Derivative(_))
+    op.is_arithmetic() && op != Op::Copy
+        || op.source().is_some()
+        || matches!(op, Op::Companion(_) | Op::Derivative(_))
 }
 
 const UNSCHEDULED: u32 = u32::MAX;
@@ -107,7 +112,7 @@ fn steps_per_cycle(plan: &Plan, isa: Isa) -> f64 {
             let horizon = place.checked_sub(HORIZON).map_or(0, |earlier| ready_at[earlier]);
             let operands = step.operands().iter().map(|&operand| ready_at[operand as usize]);
             ready_at[place] = operands.fold(stretch_start.max(horizon), u32::max) + latency(step.op, isa);
-            steps += weight;
+            steps += weight * if step.op.source().is_some() { LOAD_STEPS } else { 1.0 };
             cycles += weight * f64::from(ready_at[place].saturating_sub(latest));
             latest = latest.max(ready_at[place]);
         }
