@@ -8,13 +8,13 @@ use std::sync::mpsc::{self, Receiver};
 use shadeloom_frame::{self as frame, Format};
 use shadeloom_source::{Diagnostic, Result};
 
+use super::Outputs;
 use super::file::{OutputFile, unwritable};
 use super::gif::{MOST_GIF_FPS, write_gif};
 use super::numbered::{Pattern, write_numbered};
 use super::png::{write_apng, write_sheet};
-use super::still::STILL_ENDINGS;
+use super::still::{STILL_ENDINGS, save_lent};
 use super::video::{Container, write_video};
-use super::{Outputs, save_still};
 use crate::Picture;
 use crate::engine::ending;
 
@@ -102,7 +102,7 @@ impl Destination {
                 let mut stream = unbuffered_stdout().map_err(failed)?;
                 draw(&mut |picture| Ok(stream.write_all(picture.bytes).map_err(failed)?))
             }
-            Self::Still(path) => draw(&mut |picture| save_still(outputs, path, &picture.into())),
+            Self::Still(path) => draw(&mut |picture| save_lent(outputs, path, picture)),
             Self::Numbered(pattern) => {
                 overlap(draw, |pictures| write_numbered(outputs, pattern, timeline, pictures))
             }

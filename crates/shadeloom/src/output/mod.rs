@@ -5,6 +5,7 @@ mod file;
 mod gif;
 mod numbered;
 mod png;
+mod png_rows;
 mod still;
 mod video;
 

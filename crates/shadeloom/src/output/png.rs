@@ -11,6 +11,7 @@ use shadeloom_source::Result;
 use super::Timeline;
 use super::animation::Pictures;
 use super::file::OutputFile;
+use super::png_rows::compress_rows;
 
 const SOFTWARE: (&str, &str) = ("Software", "shadeloom");
 
@@ -37,10 +38,23 @@ pub fn encode_png(
     samples: &[u8],
 ) -> Result<Vec<u8>, EncodingError> {
     let mut bytes = Vec::new();
-    let mut writer = encoder(&mut bytes, size, color, depth)?.write_header()?;
-    writer.write_image_data(samples)?;
-    writer.finish()?;
+    write_png(&mut bytes, size, color, depth, samples)?;
     Ok(bytes)
+}
+
+pub fn write_png(
+    sink: impl Write,
+    size: [u32; 2],
+    color: ColorType,
+    depth: BitDepth,
+    samples: &[u8],
+) -> Result<(), EncodingError> {
+    let mut writer = encoder(BufWriter::new(sink), size, color, depth)?.write_header()?;
+    let pixel_bytes = color.samples() * depth as usize / 8;
+    for piece in compress_rows(samples, size[0] as usize * pixel_bytes, pixel_bytes) {
+        writer.write_chunk(png::chunk::IDAT, &piece)?;
+    }
+    writer.finish()
 }
 
 /// Whether shadeloom wrote this file.

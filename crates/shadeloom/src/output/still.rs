@@ -2,12 +2,12 @@ use std::io::Cursor;
 use std::path::Path;
 
 use image::{DynamicImage, ImageFormat, Rgba32FImage, RgbaImage};
-use shadeloom_frame::srgb;
+use shadeloom_frame::{self as frame, Format, srgb};
 use shadeloom_source::Result;
 
 use super::Outputs;
 use super::file::unwritable;
-use super::png::encode_png;
+use super::png::write_png;
 use crate::Picture;
 use crate::engine::ending;
 
@@ -21,17 +21,28 @@ pub fn save_still(outputs: &Outputs, path: &Path, picture: &Picture) -> Result<(
         )
     };
     let (image, format) = match ending(path).as_str() {
-        "png" => {
-            let bytes =
-                encode_png(picture.size(), png::ColorType::Rgba, png::BitDepth::Eight, &picture.rgba8());
-            return outputs.write(path, &bytes.map_err(|cause| unwritable(path, cause))?);
-        }
+        "png" => return save_png(outputs, path, picture.size(), &picture.rgba8()),
         "exr" => (linear_premultiplied(picture).into(), ImageFormat::OpenExr),
         "jpg" | "jpeg" => (levels().into_rgb8().into(), ImageFormat::Jpeg),
         "webp" => (levels(), ImageFormat::WebP),
         _ => return Err(unwritable(path, "a picture's name ends in .png, .exr, .jpg or .webp").into()),
     };
     save_image(outputs, path, &image, format)
+}
+
+/// As [`save_still`], without a copy of the pixels for a PNG.
+pub fn save_lent(outputs: &Outputs, path: &Path, picture: frame::Picture<'_>) -> Result<()> {
+    if ending(path) == "png" && picture.format == Format::Rgba8 {
+        return save_png(outputs, path, picture.size, picture.bytes);
+    }
+    save_still(outputs, path, &picture.into())
+}
+
+fn save_png(outputs: &Outputs, path: &Path, size: [u32; 2], rgba8: &[u8]) -> Result<()> {
+    let output = outputs.create(path)?;
+    write_png(output.file(), size, png::ColorType::Rgba, png::BitDepth::Eight, rgba8)
+        .map_err(|cause| output.fault(cause))?;
+    output.finish()
 }
 
 pub fn save_image(outputs: &Outputs, path: &Path, image: &DynamicImage, format: ImageFormat) -> Result<()> {

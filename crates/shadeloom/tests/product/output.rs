@@ -43,6 +43,30 @@ fn raw_frames_come_top_row_first_at_their_times() {
 }
 
 #[test]
+fn a_png_of_many_bands_holds_the_raw_pixels_on_any_thread_count() {
+    // Noise at the top does not compress, and the rest does.
+    let shader = "void mainImage(out vec4 color, vec2 p) {
+        uint h = uint(p.x) * 374761393u + uint(p.y) * 668265263u;
+        h = (h ^ h >> 13) * 1274126177u;
+        color = p.y > 200.0 ? vec4(uvec4(h) >> uvec4(8, 16, 24, 0) & 255u) / 255.0 : vec4(sin(p / 9.0), 0.5, 1.0);
+    }";
+    let folder = Folder::with(&[("a.frag", shader)]);
+    for size in ["777x401", "1x1", "1x300", "16384x9"] {
+        let render = |output, threads| {
+            let words =
+                ["render", "a.frag", "--device", "cpu", "--size", size, "--threads", threads, "-o", output];
+            folder.run(&words).succeeded().stdout
+        };
+        let [raw, ..] = [render("-", "2"), render("one.png", "1"), render("three.png", "3")];
+        let [one, three] = ["one.png", "three.png"].map(|name| std::fs::read(folder.path(name)).unwrap());
+        assert!(
+            one == three && image::load_from_memory(&one).unwrap().into_rgba8().into_raw() == raw,
+            "{size}"
+        );
+    }
+}
+
+#[test]
 fn gif_and_apng_hold_every_frame_and_its_delay() {
     let folder = clock();
     let open = |name: &str| BufReader::new(std::fs::File::open(folder.path(name)).unwrap());
