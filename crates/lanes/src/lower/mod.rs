@@ -5,6 +5,7 @@ mod branch;
 mod flow;
 mod repeat;
 mod unroll;
+mod workload;
 
 use rustc_hash::FxHashMap;
 use shadeloom_ir::{
@@ -17,6 +18,7 @@ use crate::graph::{Graph, Id, Kind, Op, Rate, Source};
 use arrays::Arrays;
 use flow::Flow;
 use unroll::Budget;
+pub(crate) use workload::Workload;
 
 /// What a program's inputs and outputs mean.
 #[derive(Clone, Copy)]
@@ -37,20 +39,6 @@ impl Form {
             (Self::Grid { has_several_rows, .. }, 1) => (Op::Input(1), Rate::ROW, has_several_rows),
             (Self::Grid { .. }, _) => (Op::Previous(slot - 2), Rate::BODY, true),
         }
-    }
-}
-
-/// Whether some loop can end at different turns for different invocations.
-pub(crate) fn has_uneven_loop(program: &Program) -> bool {
-    let mut conditions = Vec::new();
-    program.walk(|statement| {
-        if let Statement::Exit { condition, .. } = *statement {
-            conditions.push(condition);
-        }
-    });
-    !conditions.is_empty() && {
-        let flow = Flow::of(program, |_| true);
-        conditions.into_iter().any(|condition| flow.varies(condition))
     }
 }
 
