@@ -7,5 +7,5 @@ jobs:
     runs-on: ubuntu-latest
     steps:
       - uses: actions/checkout@v4
-      - run: rustup default 1.95 && rustup component add rustfmt clippy
+      - run: rustup default 1.100 && rustup component add rustfmt clippy
       - run: .ci/run

@@ -18,7 +18,7 @@ jobs:
         shell: bash
     steps:
       - uses: actions/checkout@v4
-      - run: rustup default 1.95 && cargo build --release --locked -p shadeloom
+      - run: rustup default 1.100 && cargo build --release --locked -p shadeloom
       - name: Draw an example
         run: target/release/shadeloom render examples/waves/torus.tscn --device cpu -o smoke.png
       - name: Pack

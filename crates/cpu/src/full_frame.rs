@@ -60,7 +60,7 @@ impl Grid {
 
     fn draw_whole(&self, bound: &BoundGrid<'_>, size: [u32; 2], bands: &mut [Band<'_>]) -> Result<()> {
         let [width, height] = size.map(|side| side as usize);
-        let mut tasks: Vec<SmallVec<[&mut [u32]; 4]>> = Vec::new();
+        let mut tasks: Vec<SmallVec<&mut [u32], 4>> = Vec::new();
         tasks.resize_with(height.div_ceil(TASK_ROWS), SmallVec::new);
         for (band, tasks) in bands.iter_mut().zip(tasks.chunks_mut(BAND_ROWS / TASK_ROWS)) {
             band.mark_replaced();
@@ -88,7 +88,7 @@ impl Grid {
         let (top, plain) = (number * BAND_ROWS, if columns.start > 0 { 0 } else { columns.end });
         let mut background = [0; 4];
         if plain < band.width {
-            let mut first_rows: SmallVec<[_; 4]> =
+            let mut first_rows: SmallVec<_, 4> =
                 band.planes.iter_mut().map(|plane| &mut plane[..band.width]).collect();
             self.run(bound, top, plain..plain + 1, &mut first_rows)?;
             background.iter_mut().zip(first_rows).for_each(|(word, row)| *word = row[plain]);

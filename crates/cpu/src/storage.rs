@@ -51,7 +51,7 @@ pub(crate) struct Band<'a> {
     /// Words in a sample.
     pub words: usize,
     /// By sample, then word. [`settle`](Self::settle) before use.
-    pub planes: SmallVec<[&'a mut [u32]; 4]>,
+    pub planes: SmallVec<&'a mut [u32], 4>,
     contents: &'a mut Contents,
 }
 

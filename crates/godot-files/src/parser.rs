@@ -354,7 +354,6 @@ impl<'a> Parser<'a> {
 
     fn eat(&mut self, byte: u8) -> bool {
         let is_next = self.peek() == Some(byte);
-        // Not `+= usize::from(is_next)`, which optimised builds of Rust 1.95 drop.
         if is_next {
             self.at += 1;
         }

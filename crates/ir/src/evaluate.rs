@@ -79,7 +79,7 @@ pub fn evaluate_one(program: &Program, inputs: &[u32], uniforms: &[u32]) -> Resu
 
 /// The first output of a program that is nothing but arithmetic.
 pub(crate) fn straight_line(program: &Program, inputs: [u32; 2]) -> u32 {
-    let mut values: SmallVec<[u32; 128]> = SmallVec::new();
+    let mut values: SmallVec<u32, 128> = SmallVec::new();
     for definition in &program.values {
         values.push(match definition.op {
             Op::Const(bits) => bits,
@@ -131,7 +131,7 @@ impl Run<'_> {
             self.observer.joined(to, from, active);
             (to, self.values[from.index()])
         };
-        for (to, quad) in copies.map(read).collect::<SmallVec<[(Value, Quad); 8]>>() {
+        for (to, quad) in copies.map(read).collect::<SmallVec<(Value, Quad), 8>>() {
             lanes(active).for_each(|lane| self.values[to.index()][lane] = quad[lane]);
         }
     }

@@ -1,4 +1,4 @@
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
 use crate::{ArrayId, TableId, Type, Value};
 
@@ -84,7 +84,7 @@ pub struct Sample {
     pub slot: u32,
     pub dimension: Dimension,
     /// Floats, or whole texels as ints for [`Level::Fetch`].
-    pub coordinates: SmallVec<[Value; 4]>,
+    pub coordinates: SmallVec<Value, 4>,
     pub level: Level,
     /// In texels.
     pub offset: [i8; 3],
@@ -99,8 +99,8 @@ pub enum Level {
     Exact(Value),
     /// From these derivatives of the coordinates, the layer left out.
     Gradient {
-        x: SmallVec<[Value; 3]>,
-        y: SmallVec<[Value; 3]>,
+        x: SmallVec<Value, 3>,
+        y: SmallVec<Value, 3>,
     },
     /// One unfiltered texel of this (int) level. Outside the texture it is zero.
     Fetch(Value),
@@ -280,14 +280,14 @@ impl Op {
         matches!(self, Self::Const(_) | Self::Uniform(_) | Self::Input(_))
     }
 
-    pub fn operands(&self) -> SmallVec<[Value; 4]> {
+    pub fn operands(&self) -> SmallVec<Value, 4> {
         match self {
-            Self::Const(_) | Self::Uniform(_) | Self::Input(_) => smallvec![],
-            Self::TextureSize { .. } | Self::Joined | Self::Unset => smallvec![],
-            Self::Unary(_, a) | Self::Derivative(_, a) | Self::Load(_, a) => smallvec![*a],
-            Self::Channel(a, _) | Self::Opaque(a) => smallvec![*a],
-            Self::Binary(_, a, b) => smallvec![*a, *b],
-            Self::Fma(a, b, c) | Self::Select(a, b, c) => smallvec![*a, *b, *c],
+            Self::Const(_) | Self::Uniform(_) | Self::Input(_) => SmallVec::new(),
+            Self::TextureSize { .. } | Self::Joined | Self::Unset => SmallVec::new(),
+            Self::Unary(_, a) | Self::Derivative(_, a) | Self::Load(_, a) => [*a].into(),
+            Self::Channel(a, _) | Self::Opaque(a) => [*a].into(),
+            Self::Binary(_, a, b) => [*a, *b].into(),
+            Self::Fma(a, b, c) | Self::Select(a, b, c) => [*a, *b, *c].into(),
             Self::Sample(sample) => {
                 let mut all = sample.coordinates.clone();
                 match &sample.level {

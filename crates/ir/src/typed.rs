@@ -46,7 +46,9 @@ macro_rules! typed_value {
 typed_value!(Float, f32, float);
 typed_value!(
     /// Signed, except where a method says otherwise.
-    Int, i32, int
+    Int,
+    i32,
+    int
 );
 typed_value!(Bool, bool, bool);
 

@@ -70,7 +70,7 @@ impl Bound<'_> {
             repeat_start(&mut batch.inputs[slot * STRIDE..][..padded], lanes);
         }
         batch.outputs.grow(kernel.outputs * STRIDE);
-        let mut outputs: SmallVec<[_; 16]> = batch.outputs.chunks_mut(STRIDE).take(kernel.outputs).collect();
+        let mut outputs: SmallVec<_, 16> = batch.outputs.chunks_mut(STRIDE).take(kernel.outputs).collect();
         let run = Run { lanes: padded, shared: &[], inputs: &batch.inputs, outputs: &mut outputs };
         self.engine.run(&mut batch.frame, run)
     }

@@ -75,7 +75,7 @@ impl Invocation<'_> {
         let merged = self.end_branch(condition, first_inside, &pairs);
         let (variables, results) = merged.split_at(changed.len());
         self.slots.set_each(changed, variables);
-        Ok(Values::from_slice(results))
+        Ok(Values::from(results))
     }
 
     /// A pair that the branch did not compute becomes a select, which can fold: a flag that is set on

@@ -3,7 +3,7 @@
 use shadeloom_ir::{self as ir, Builder, Value};
 use shadeloom_lang::tree::{BinaryOp, Direction, Expr, ExprKind, FunctionId, Literal, Scalar, Span, Type};
 use shadeloom_source::Diagnostic;
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
 use crate::effects::weight;
 use crate::operator::{self, Operand, Term};
@@ -20,7 +20,7 @@ impl<'a> Invocation<'a> {
     fn evaluate(&mut self, expr: &'a Expr) -> Result<Values> {
         let b = self.b;
         match &expr.kind {
-            ExprKind::Literal(literal) => Ok(smallvec![constant(b, *literal)]),
+            ExprKind::Literal(literal) => Ok([constant(b, *literal)].into()),
             ExprKind::Global(_)
             | ExprKind::Local(_)
             | ExprKind::Swizzle(..)
@@ -64,7 +64,7 @@ impl<'a> Invocation<'a> {
     fn construct(&mut self, expr: &'a Expr, parts: &'a [Expr]) -> Result<Values> {
         let b = self.b;
         VARIABLE_SIZE.check(expr.ty.scalar_count())?;
-        let mut given: SmallVec<[(Value, Scalar); 16]> = SmallVec::new();
+        let mut given: SmallVec<(Value, Scalar), 16> = SmallVec::new();
         for part in parts {
             given.extend(self.expr(part)?.into_iter().zip(scalars(&part.ty)));
         }
@@ -100,10 +100,10 @@ impl<'a> Invocation<'a> {
         let first = self.expr(left)?;
         match op {
             BinaryOp::LogicalAnd if expr.ty.scalar_count() == 1 => {
-                self.branch(first[0], |this| this.expr(right), |_| Ok(smallvec![b.bool(false)]))
+                self.branch(first[0], |this| this.expr(right), |_| Ok([b.bool(false)].into()))
             }
             BinaryOp::LogicalOr if expr.ty.scalar_count() == 1 => {
-                self.branch(first[0], |_| Ok(smallvec![b.bool(true)]), |this| this.expr(right))
+                self.branch(first[0], |_| Ok([b.bool(true)].into()), |this| this.expr(right))
             }
             _ => {
                 let second = self.expr(right)?;
@@ -194,7 +194,7 @@ impl<'a> Invocation<'a> {
 
     fn call_inline(&mut self, span: Span, id: FunctionId, arguments: &'a [Expr]) -> Result<Values> {
         let (b, function) = (self.b, &self.module[id]);
-        let (mut values, mut outputs) = (SmallVec::<[Values; 4]>::new(), Vec::new());
+        let (mut values, mut outputs) = (SmallVec::<Values, 4>::new(), Vec::new());
         for ((argument, parameter), local) in arguments.iter().zip(&function.parameters).zip(&function.locals)
         {
             if parameter.direction == Direction::In {

@@ -190,7 +190,8 @@ impl<'a> Invocation<'a> {
         INLINED_SIZE.check(size).map_err(|refusal| self.locate(refusal, function.span))?;
         let is_stepwise = self.module.is_precise || self.survey.usage(&[id]).iterates;
         self.usual_style = if is_stepwise { Style::Stepwise } else { Style::Fused };
-        let mut values: Vec<Values> = arguments.iter().map(|argument| Values::from_slice(argument)).collect();
+        let mut values: Vec<Values> =
+            arguments.iter().map(|argument| Values::from(argument.as_slice())).collect();
         values.iter().zip(&function.locals).for_each(|(values, local)| self.note_samplers(&local.ty, values));
         let result = self.entered(|this| {
             this.trace_inputs(id);
@@ -287,7 +288,7 @@ impl<'a> Invocation<'a> {
                 *argument = self.read(&place);
             }
         }
-        let result = Values::from_slice(self.slots.range(self.result_slots()));
+        let result = Values::from(self.slots.range(self.result_slots()));
         self.slots.pop_to(base);
         (self.frame, self.rounding.style) = (caller, callers_style);
         Ok(result)

@@ -36,5 +36,5 @@ pub const INLINED_NESTING: Limit = Limit::new("levels of nesting once calls are 
 pub const VARIABLE_SIZE: Limit = Limit::new("numbers in one variable", 1 << 16);
 pub const ARRAY_MEMORY: Limit = Limit::new("numbers in the arrays of one pixel or vertex", 1 << 17);
 
-type Values = smallvec::SmallVec<[shadeloom_ir::Value; 4]>;
+type Values = smallvec::SmallVec<shadeloom_ir::Value, 4>;
 type Result<T = ()> = std::result::Result<T, Diagnostic>;

@@ -2,7 +2,6 @@
 
 use shadeloom_ir::{self as ir, Bool, Builder, Float, Int, Value};
 use shadeloom_lang::tree::{BinaryOp, Scalar, Type, UnaryOp};
-use smallvec::smallvec;
 
 use crate::Values;
 use crate::rounding::Rounding;
@@ -92,7 +91,7 @@ pub(crate) fn binary(
         let same =
             |place| Bool::new(b, equal(b, component(left.values, place), component(right.values, place)));
         let all = (0..length).map(same).fold(Bool::constant(b, true), |all, one| all & one);
-        return smallvec![if op == BinaryOp::Equal { all.value } else { (!all).value }];
+        return [if op == BinaryOp::Equal { all.value } else { (!all).value }].into();
     }
     for (repeated, other) in [(left.values, right.values), (right.values, left.values)] {
         if repeated.len() == 1 && other.iter().any(|&value| value != other[0]) {

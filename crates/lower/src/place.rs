@@ -30,8 +30,8 @@ pub(crate) struct Place<'a> {
     ty: &'a Type,
     start: usize,
     /// Offsets from `start`. `None` is a run of scalars.
-    swizzle: Option<SmallVec<[u8; 16]>>,
-    steps: SmallVec<[Step; 1]>,
+    swizzle: Option<SmallVec<u8, 16>>,
+    steps: SmallVec<Step, 1>,
 }
 
 /// An index known only at run time.

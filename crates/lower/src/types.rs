@@ -7,11 +7,11 @@ use smallvec::SmallVec;
 use crate::Values;
 
 /// The type of each scalar that `ty` flattens to. A sampler is an int.
-pub fn scalars(ty: &Type) -> SmallVec<[Scalar; 16]> {
+pub fn scalars(ty: &Type) -> SmallVec<Scalar, 16> {
     match ty {
         Type::Struct(definition) => definition.fields.iter().flat_map(|field| scalars(&field.ty)).collect(),
         Type::Array(element, _) => scalars(element).into_iter().cycle().take(ty.scalar_count()).collect(),
-        _ => SmallVec::from_elem(scalar_of(ty), ty.scalar_count()),
+        _ => std::iter::repeat_n(scalar_of(ty), ty.scalar_count()).collect(),
     }
 }
 

@@ -68,7 +68,7 @@ impl Restyler {
 }
 
 fn edges_of(mesh: &Mesh) -> Mesh {
-    let sides = mesh.indices().chunks_exact(3).flat_map(|t| [[t[0], t[1]], [t[1], t[2]], [t[2], t[0]]]);
+    let sides = mesh.indices().as_chunks().0.iter().flat_map(|&[a, b, c]| [[a, b], [b, c], [c, a]]);
     let mut edges: Vec<_> = sides.map(|[a, b]| [a.min(b), a.max(b)]).collect();
     edges.sort_unstable();
     edges.dedup();

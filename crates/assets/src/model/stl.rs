@@ -21,8 +21,9 @@ pub fn parse(bytes: &[u8]) -> Parsed<Mesh> {
 fn binary_positions(bytes: &[u8]) -> Option<Vec<f32>> {
     let (header, body) = bytes.split_at_checked(HEADER_BYTES)?;
     let count = u32::from_le_bytes(*header.last_chunk()?) as usize;
-    let corners = body.chunks_exact(TRIANGLE_BYTES).flat_map(|triangle| triangle[12..48].as_chunks().0);
-    (body.len() / TRIANGLE_BYTES == count).then(|| corners.map(|&bytes| f32::from_le_bytes(bytes)).collect())
+    let triangles = body.as_chunks::<TRIANGLE_BYTES>().0;
+    let corners = triangles.iter().flat_map(|triangle| triangle[12..48].as_chunks().0);
+    (triangles.len() == count).then(|| corners.map(|&bytes| f32::from_le_bytes(bytes)).collect())
 }
 
 fn text_positions(bytes: &[u8]) -> Parsed<Vec<f32>> {

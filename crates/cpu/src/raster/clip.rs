@@ -40,7 +40,7 @@ pub(super) struct Projected {
     outside: u16,
 }
 
-pub(super) type Polygon = SmallVec<[Corner; 4]>;
+pub(super) type Polygon = SmallVec<Corner, 4>;
 
 /// The clip position, then the shares.
 type Point = [f64; 6];

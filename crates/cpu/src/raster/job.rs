@@ -201,7 +201,7 @@ impl<'a> Job<'a> {
         let polygon = match Viewport::visibility(vertices) {
             Visibility::Hidden => return,
             Visibility::Whole if count == 3 => return offer(Triangle(corners())),
-            Visibility::Whole => Polygon::from_slice(&corners()[..count]),
+            Visibility::Whole => Polygon::from(&corners()[..count]),
             Visibility::Cut => self
                 .prepared
                 .viewport

@@ -23,11 +23,12 @@ impl Files {
     /// `None` for a curve with no points too.
     pub(crate) fn curve(&self, properties: &Properties, key: &str) -> Result<Option<Curve>> {
         let Some(curve) = self.resource(properties, key)? else { return Ok(None) };
-        let point = |fields: &[Value]| -> Result<_, Diagnostic> {
+        let point = |fields: &[Value; 5]| -> Result<_, Diagnostic> {
             let [x, y] = fields[0].tuple("a Vector2")?;
             Ok(Point { x, y, slope_in: fields[1].float()?, slope_out: fields[2].float()? })
         };
-        let points: Vec<_> = curve.array("_data")?.chunks_exact(5).map(point).collect::<Result<_, _>>()?;
+        let points: Vec<_> =
+            curve.array("_data")?.as_chunks().0.iter().map(point).collect::<Result<_, _>>()?;
         let (Some(first), Some(last)) = (points.first(), points.last()) else { return Ok(None) };
         let domain =
             if let [_, _, from, to] = curve.floats("_limits")?[..] { [from, to] } else { [0.0, 1.0] };

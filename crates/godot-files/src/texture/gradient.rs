@@ -47,8 +47,11 @@ impl Files {
         let (offsets, colors) =
             (floats("offsets", &[0.0, 1.0])?, floats("colors", &[0.0, 0.0, 0.0, 1.0, 1.0, 1.0, 1.0, 1.0])?);
         let stop = |(offset, color)| Stop { offset, color, coordinates: space.enter(color) };
-        let mut stops: Vec<_> =
-            offsets.into_iter().zip(colors.chunks_exact(4).map(Vec4::from_slice)).map(stop).collect();
+        let mut stops: Vec<_> = offsets
+            .into_iter()
+            .zip(colors.as_chunks().0.iter().copied().map(Vec4::from_array))
+            .map(stop)
+            .collect();
         stops.sort_by(|a, b| a.offset.total_cmp(&b.offset));
         Ok(Some(Gradient { stops, blend, space }))
     }

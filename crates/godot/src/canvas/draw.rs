@@ -77,7 +77,7 @@ impl Drawer {
                 uniforms: program.layout.fill(|&key, words| job.write(key, words)),
                 textures: job.bindings(),
                 scissor: item.clip.map(|clip| stage.pixels(clip)),
-                subject: Some(item.subject.clone()).filter(|_| job.is_users()),
+                subject: job.is_users().then(|| item.subject.clone()),
                 ..Draw::new(program.pipeline.clone(), geometry)
             });
         }

@@ -54,8 +54,11 @@ pub fn polygon(node: &Node, picture: Option<&Picture>) -> Result<Option<Shape>> 
     if node.bool("invert_enabled", false)? {
         return Err(unsupported("an inverted Polygon2D").into());
     }
-    let points =
-        |key| Ok::<Vec<_>, Diagnostic>(node.floats(key)?.chunks_exact(2).map(Vec2::from_slice).collect());
+    let points = |key| {
+        Ok::<Vec<_>, Diagnostic>(
+            node.floats(key)?.as_chunks().0.iter().copied().map(Vec2::from_array).collect(),
+        )
+    };
     let offset = node.vec2("offset", Vec2::ZERO)?;
     let corners: Vec<_> = points("polygon")?.iter().map(|corner| corner + offset).collect();
     let (uvs, colors, color) =

@@ -209,7 +209,7 @@ impl BoundGrid<'_> {
         let layout = self.kernel.layout;
         let lanes = if layout.shape == Shape::Flat { columns - columns % self.engine.width() } else { 0 };
         if lanes > 0 {
-            let mut outputs: SmallVec<[_; 4]> = planes.iter_mut().map(|plane| &mut plane[start..]).collect();
+            let mut outputs: SmallVec<_, 4> = planes.iter_mut().map(|plane| &mut plane[start..]).collect();
             let run = Run { lanes, shared, inputs, outputs: &mut outputs };
             self.engine.run(&mut scratch.frame, run)?;
         }
@@ -234,7 +234,7 @@ impl BoundGrid<'_> {
         let (layout, stride) = (self.kernel.layout, self.kernel.layout.stride());
         let lanes = (piece.columns * layout.shape.rows()).next_multiple_of(self.engine.width());
         scratch.staging.grow(planes.len() * stride);
-        let mut outputs: SmallVec<[_; 4]> = scratch
+        let mut outputs: SmallVec<_, 4> = scratch
             .staging
             .chunks_mut(stride)
             .take(planes.len())

@@ -127,7 +127,7 @@ impl BoundJit<'_> {
         let input_words = jit.inputs.checked_sub(1).map_or(0, |last| last * jit.layout.stride + lanes);
         assert!(lanes.is_multiple_of(self.width()) && run.inputs.len() >= input_words);
         assert!(run.shared.len() >= jit.shared && run.outputs.len() >= jit.outputs);
-        let outputs: SmallVec<[*mut u32; 16]> =
+        let outputs: SmallVec<*mut u32, 16> =
             run.outputs[..jit.outputs].iter_mut().map(|output| output[..lanes].as_mut_ptr()).collect();
         frame.grow(jit.frame_words);
         // SAFETY: the processor has the instruction set, and the code keeps to the contract in `layout`.

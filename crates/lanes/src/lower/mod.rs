@@ -163,7 +163,7 @@ impl Lowering<'_> {
     }
 
     fn operation(&mut self, definition: &Definition) -> Id {
-        let operands: SmallVec<[Id; 3]> =
+        let operands: SmallVec<Id, 3> =
             definition.op.operands().iter().map(|&operand| self.get(operand)).collect();
         match definition.op {
             ir::Op::Load(memory, _) => self.load(memory, operands[0]),
@@ -198,9 +198,9 @@ impl Lowering<'_> {
     }
 
     fn inline(&mut self, formula: &Program, inputs: &[Id]) -> Id {
-        let mut ids: SmallVec<[Id; 64]> = SmallVec::new();
+        let mut ids: SmallVec<Id, 64> = SmallVec::new();
         for definition in &formula.values {
-            let operands: SmallVec<[Id; 3]> =
+            let operands: SmallVec<Id, 3> =
                 definition.op.operands().iter().map(|value| ids[value.index()]).collect();
             ids.push(match definition.op {
                 ir::Op::Input(slot) => inputs[slot as usize],

@@ -11,7 +11,7 @@ use crate::tree::{Direction, Expr, ExprKind, FunctionId, Intrinsic, Span, Type};
 #[derive(Clone, Debug)]
 pub struct Signature {
     pub intrinsic: Intrinsic,
-    pub parameters: SmallVec<[Type; 4]>,
+    pub parameters: SmallVec<Type, 4>,
     pub result: Type,
 }
 

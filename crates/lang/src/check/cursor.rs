@@ -93,7 +93,6 @@ impl<D: Dialect> Checker<D> {
 
     pub fn eat(&mut self, symbol: Symbol) -> bool {
         let found = self.at(symbol);
-        // Not `+= usize::from(found)`, which optimised builds of Rust 1.95 drop.
         if found {
             self.cursor.at += 1;
         }

@@ -11,7 +11,7 @@ use crate::tree::{Block, Expr, Field, Name, Span, Statement, StatementKind, Stru
 
 /// The words before a declaration's type.
 #[derive(Default)]
-pub struct Qualifiers(SmallVec<[Symbol; 4]>);
+pub struct Qualifiers(SmallVec<Symbol, 4>);
 
 impl Qualifiers {
     pub fn push(&mut self, word: Token) {

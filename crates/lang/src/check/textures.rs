@@ -1,6 +1,6 @@
 //! The built-in functions for textures, whose forms follow from the sampler.
 
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
 use super::Signature;
 use crate::tree::{Expr, Intrinsic, SamplerKind, SamplerType, Scalar, TextureCall, TextureForm, Type};
@@ -44,7 +44,7 @@ pub fn signatures(call: TextureCall, arguments: &[Expr]) -> Vec<Signature> {
     let result = result_type(call.form, sampler);
     let mut signatures = Vec::new();
     for size in sizes {
-        let mut parameters: SmallVec<_> = smallvec![Type::Sampler(sampler)];
+        let mut parameters: SmallVec<_, _> = [Type::Sampler(sampler)].into();
         parameters.extend(required(call.form, size, directions));
         parameters.extend(call.offset.then(|| Type::of(Scalar::Int, directions)));
         let signature = Signature { intrinsic: Intrinsic::Texture(call), parameters, result: result.clone() };

@@ -1,7 +1,5 @@
 //! GLSL's built-in variables, and the forms of built-in functions that Godot lacks.
 
-use smallvec::smallvec;
-
 use super::{Glsl, Options, Stage};
 use crate::check::intrinsics::{self, BOOLS, FLOAT, FLOATS, INTS, Table, UINTS};
 use crate::check::{Access, Checker, Signature, textures};
@@ -152,10 +150,10 @@ pub fn signatures(name: &str, arguments: &[Expr]) -> Vec<Signature> {
 fn of_any_matrix(name: &str, arguments: &[Expr]) -> Option<Signature> {
     let (intrinsic, parameters, result) = match (name, &arguments.first()?.ty, &arguments.last()?.ty) {
         ("transpose", matrix @ &Type::Matrix { columns, rows }, _) => {
-            (Intrinsic::Transpose, smallvec![matrix.clone()], Type::Matrix { columns: rows, rows: columns })
+            (Intrinsic::Transpose, [matrix.clone()].into(), Type::Matrix { columns: rows, rows: columns })
         }
         ("matrixCompMult", matrix @ Type::Matrix { .. }, _) => {
-            (Intrinsic::MatrixCompMult, smallvec![matrix.clone(); 2], matrix.clone())
+            (Intrinsic::MatrixCompMult, [matrix.clone(), matrix.clone()].into(), matrix.clone())
         }
         ("outerProduct", &Type::Vector(_, rows), &Type::Vector(_, columns)) => {
             let parameters =

@@ -1,5 +1,3 @@
-use smallvec::smallvec;
-
 use super::{SCREEN, Stage};
 use crate::check::Signature;
 use crate::check::intrinsics::{self, COMMON, FLOAT, FLOATS, Table};
@@ -62,9 +60,9 @@ pub fn signatures(name: &str, arguments: &[Expr]) -> Vec<Signature> {
     let sample =
         Intrinsic::Texture(TextureCall { form: TextureForm::Plain, projective: false, offset: false });
     let (intrinsic, parameters, result) = match name {
-        "tex" => (sample, smallvec![named("sampler2D"), named("vec2")], "vec4"),
-        "texcube" => (sample, smallvec![named("samplerCube"), named("vec3")], "vec4"),
-        SCREEN => (Intrinsic::Host(SCREEN), smallvec![named("vec2")], "vec3"),
+        "tex" => (sample, [named("sampler2D"), named("vec2")].into(), "vec4"),
+        "texcube" => (sample, [named("samplerCube"), named("vec3")].into(), "vec4"),
+        SCREEN => (Intrinsic::Host(SCREEN), [named("vec2")].into(), "vec3"),
         _ => {
             let shared = SHARED_FUNCTIONS.split(' ').any(|known| known == name).then_some(COMMON);
             let all = shared

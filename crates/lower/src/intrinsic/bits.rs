@@ -2,7 +2,6 @@
 
 use shadeloom_ir::{Builder, Float, Int, UnaryOp, Value};
 use shadeloom_lang::tree::{Intrinsic, Scalar};
-use smallvec::smallvec;
 
 use crate::Values;
 
@@ -131,5 +130,5 @@ pub(super) fn pack(b: &Builder, intrinsic: Intrinsic, argument: &[Value]) -> Opt
         .iter()
         .zip(shifts)
         .fold(Int::constant(b, 0), |word, (&value, shift)| word | (packed(value) << shift));
-    Some(smallvec![word.value])
+    Some([word.value].into())
 }

@@ -2,7 +2,7 @@
 
 use shadeloom_ir::{Float, Value, Vector};
 use shadeloom_lang::tree::{BinaryOp, Intrinsic, Scalar, Type};
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
 use super::componentwise::sign;
 use crate::Values;
@@ -24,16 +24,16 @@ pub(super) fn apply(
     let product = |left: usize, right: usize| rounding.dot(&arguments[left], &arguments[right]);
     let rows = if let Type::Matrix { rows, .. } = *first { rows.into() } else { 1 };
     Some(match intrinsic {
-        Length => smallvec![length(rounding, x)],
-        Distance => smallvec![length(rounding, &each(&|place| (part(0, place) - part(1, place)).value))],
+        Length => [length(rounding, x)].into(),
+        Distance => [length(rounding, &each(&|place| (part(0, place) - part(1, place)).value))].into(),
         Dot if scalar_of(first) != Scalar::Float => {
             let int = |op, x, y| operator::scalar(b, op, Scalar::Int, x, y);
             let terms = x.iter().zip(&arguments[1]).map(|(&x, &y)| int(BinaryOp::Multiply, x, y));
-            smallvec![terms.fold(b.int(0), |sum, term| int(BinaryOp::Add, sum, term))]
+            [terms.fold(b.int(0), |sum, term| int(BinaryOp::Add, sum, term))].into()
         }
-        Dot => smallvec![product(0, 1).value],
-        Cross => Values::from_slice(&Vector::<3>::new(b, x).cross(Vector::new(b, &arguments[1])).values()),
-        Normalize if x.len() == 1 => smallvec![sign(part(0, 0)).value],
+        Dot => [product(0, 1).value].into(),
+        Cross => Values::from(&Vector::<3>::new(b, x).cross(Vector::new(b, &arguments[1])).values()),
+        Normalize if x.len() == 1 => [sign(part(0, 0)).value].into(),
         Normalize => {
             let scale = product(0, 0).inverse_sqrt();
             each(&|place| (part(0, place) * scale).value)
@@ -61,7 +61,7 @@ pub(super) fn apply(
             .flat_map(|column| each(&|row| (part(0, row) * part(1, column)).value))
             .collect(),
         Transpose => (0..rows).flat_map(|row| x[row..].iter().step_by(rows).copied()).collect(),
-        Determinant => smallvec![determinant(rounding, x, rows).value],
+        Determinant => [determinant(rounding, x, rows).value].into(),
         Inverse => {
             let scale = 1.0 / determinant(rounding, x, rows);
             each(&|place| (cofactor(rounding, x, rows, place % rows, place / rows) * scale).value)
@@ -98,7 +98,7 @@ fn cofactor<'b>(
     row: usize,
 ) -> Float<'b> {
     let kept = (0..matrix.len()).filter(|place| place / size != column && place % size != row);
-    let minor: SmallVec<[Value; 9]> = kept.map(|place| matrix[place]).collect();
+    let minor: SmallVec<Value, 9> = kept.map(|place| matrix[place]).collect();
     let value = determinant(rounding, &minor, size - 1);
     if (column + row).is_multiple_of(2) { value } else { -value }
 }

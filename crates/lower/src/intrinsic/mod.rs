@@ -8,7 +8,7 @@ mod texture;
 use shadeloom_ir::{Axis, Bool, Float, Value};
 use shadeloom_lang::tree::{Expr, Intrinsic};
 use shadeloom_source::Diagnostic;
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
 use crate::types::{component, convert_all, scalar_of};
 use crate::{Invocation, Result, Stage, Values};
@@ -32,8 +32,7 @@ impl<'a> Invocation<'a> {
     ) -> Result<Values> {
         use Intrinsic::*;
         let (inputs, outputs) = arguments.split_at(first_out_argument(intrinsic, arguments.len()));
-        let values =
-            inputs.iter().map(|input| self.expr(input)).collect::<Result<SmallVec<[Values; 4]>>>()?;
+        let values = inputs.iter().map(|input| self.expr(input)).collect::<Result<SmallVec<Values, 4>>>()?;
         self.at(call.span);
         if !outputs.is_empty() {
             return self.with_two_results(intrinsic, &values, outputs);
@@ -55,8 +54,8 @@ impl<'a> Invocation<'a> {
                 .zip(derivatives(Axis::Y))
                 .map(|(x, y)| (x.abs() + y.abs()).value)
                 .collect(),
-            Any => smallvec![flags().fold(Bool::constant(b, false), |any, flag| any | flag).value],
-            All => smallvec![flags().fold(Bool::constant(b, true), |all, flag| all & flag).value],
+            Any => [flags().fold(Bool::constant(b, false), |any, flag| any | flag).value].into(),
+            All => [flags().fold(Bool::constant(b, true), |all, flag| all & flag).value].into(),
             _ => geometry::apply(&self.rounding, intrinsic, &inputs[0].ty, &values)
                 .or_else(|| bits::pack(b, intrinsic, &values[0]))
                 .unwrap_or_else(|| {

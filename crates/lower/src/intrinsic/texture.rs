@@ -3,7 +3,6 @@
 use shadeloom_ir::{Axis, Builder, Dimension, Float, Int, Level, Sample, Value};
 use shadeloom_lang::tree::{Expr, SamplerType, Scalar, TextureCall, TextureForm, Type};
 use shadeloom_source::Diagnostic;
-use smallvec::smallvec;
 
 use crate::types::{convert_all, dimension, scalar_of};
 use crate::{Invocation, Result, Stage, Values};
@@ -70,7 +69,7 @@ impl Invocation<'_> {
         let Access { call, slot, dimension, arguments, result } = access;
         let first_extra = match call.form {
             TextureForm::Size => return Ok(size(b, access)),
-            TextureForm::QueryLevels => return Ok(smallvec![b.texture_size(slot, dimension, LEVELS_AXIS)]),
+            TextureForm::QueryLevels => return Ok([b.texture_size(slot, dimension, LEVELS_AXIS)].into()),
             TextureForm::QueryLod => return Ok(self.query_level(access)),
             TextureForm::Plain | TextureForm::Gather => 1,
             TextureForm::Lod | TextureForm::Fetch => 2,
@@ -119,7 +118,7 @@ impl Invocation<'_> {
             self.rounding.dot(&slopes, &slopes)
         });
         let level = across.max(down).log2() * 0.5;
-        smallvec![level.clamp(0.0, side(LEVELS_AXIS) - 1.0).value, level.value]
+        [level.clamp(0.0, side(LEVELS_AXIS) - 1.0).value, level.value].into()
     }
 }
 

@@ -29,8 +29,8 @@ impl Shown {
     }
 
     pub(super) fn include(&mut self, captured: Picture<'_>) {
-        for pixel in captured.bytes.as_chunks().0.chunks_exact(4) {
-            let [x, y, z, count] = [0, 1, 2, 3].map(|part| f32::from_le_bytes(pixel[part]));
+        for pixel in captured.bytes.as_chunks().0.as_chunks().0 {
+            let [x, y, z, count] = pixel.map(f32::from_le_bytes);
             let parts = &[x, y, z][..(count as usize).min(3)];
             self.nan_pixels += usize::from(parts.iter().any(|part| part.is_nan()));
             self.infinite_pixels += usize::from(parts.iter().any(|part| part.is_infinite()));

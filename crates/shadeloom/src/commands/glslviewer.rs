@@ -89,19 +89,18 @@ impl GlslViewer {
         let is_piped = translation.is_headless && !translation.exits && !std::io::stdin().is_terminal();
         let piped =
             is_piped.then(|| std::io::stdin().lines().map_while(std::io::Result::ok)).into_iter().flatten();
-        let mut has_saved = false;
+        let mut last_render = None;
         for command in commands
             .into_iter()
             .chain(piped)
             .take_while(|command| !matches!(command.trim(), "exit" | "quit" | "q"))
         {
             if let Some(output) = translation.command(&command.trim().split(',').collect::<Vec<_>>())? {
-                translation.run("render", &output)?;
-                has_saved = true;
+                last_render = Some(translation.run("render", &output)?);
             }
         }
-        match (has_saved, translation.is_headless) {
-            (true, _) => Ok(ExitCode::SUCCESS),
+        match (last_render, translation.is_headless) {
+            (Some(status), _) => Ok(status),
             (_, true) => {
                 misuse("--headless needs a command that saves something, such as -E screenshot,a.png")
             }

@@ -121,7 +121,10 @@ impl<'a> MapBaker<'a> {
     pub fn bake(&mut self, kinds: &[MapKind], size: [u32; 2], precision: Precision) -> Result<Vec<BakedMap>> {
         let coverage = Target::new(size, Format::Rgba8);
         let covered = |picture: Picture<'_>| {
-            Padding::new(picture.bytes.chunks_exact(4).map(|texel| texel[3] > 0), size[0] as usize)
+            Padding::new(
+                picture.bytes.as_chunks().0.iter().map(|&[_, _, _, alpha]| alpha > 0),
+                size[0] as usize,
+            )
         };
         let padding = self
             .draw(&coverage, None, covered)?

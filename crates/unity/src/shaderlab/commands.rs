@@ -119,7 +119,8 @@ impl Scanner<'_> {
     /// Only the first colour target is drawn, so a command that names another is dropped.
     fn for_first_target(&mut self, read: impl FnOnce(&mut Self) -> Parsed<Settings>) -> Parsed<Settings> {
         let is_first = !self.is_at_number() || self.number()? == 0.0;
-        Ok(Some(read(self)?).filter(|_| is_first).unwrap_or_default())
+        let settings = read(self)?;
+        Ok(if is_first { settings } else { Settings::default() })
     }
 
     fn color_mask(&mut self) -> Parsed<Settings> {
